@@ -1,0 +1,1 @@
+"""Files to records: readers, sources, splits, dataset builders and the embedded sample."""

@@ -1,0 +1,91 @@
+"""Several sources as one set of records, each with its split."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kanjo.modeling.errors import InputError, located
+from kanjo.modeling.targets import ASPECTS, VIEWS, Head, Scales
+from kanjo.modeling.text import text_key
+
+from .columns import ReadOptions, check_mapping_was_used
+from .credits import CREDITS, Credit, describe
+from .merging import merge_records
+from .records import Record
+from .sources import Source, load_source
+from .splits import hold_out
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Corpus:
+    """`counts` tells how many rows were merged or dropped, by reason."""
+
+    names: list[str]
+    records: list[Record]
+    credits: list[Credit]
+    counts: Counter[str]
+
+    def split(self, name: str) -> list[Record]:
+        return [record for record in self.records if name in (record["split"], "all")]
+
+
+def labels_in(record: Record, group: str) -> list[dict[str, int]]:
+    """The record's sets of labels in a view (one at most) or on its aspects."""
+    sets = [aspect["labels"] for aspect in record.get(ASPECTS, ())] if group == ASPECTS else [record.get(group)]
+    return [labels for labels in sets if labels]
+
+
+def labelled_targets(records: Iterable[Record], scales: Scales) -> dict[str, list[str]]:
+    """For each view and for aspects, the targets that have a label."""
+    seen: dict[str, set[str]] = {group: set() for group in (*VIEWS, ASPECTS)}
+    for record in records:
+        for group, targets in seen.items():
+            targets.update(*labels_in(record, group))
+    return {group: [target for target in scales if target in targets] for group, targets in seen.items() if targets}
+
+
+def count_levels(records: Sequence[Record], heads: Iterable[Head]) -> dict[Head, NDArray[np.int64]]:
+    counts = {}
+    for head in heads:
+        levels = [s[head.target] for record in records for s in labels_in(record, head.group) if head.target in s]
+        counts[head] = np.bincount(np.array(levels, dtype=int) - head.low, minlength=head.size)
+    return counts
+
+
+def _with_splits(source: Source, counts: Counter[str]) -> list[Record]:
+    """A source is split on its own, so that it has the same test rows whatever it is loaded with."""
+    records = [record for record in source.records if text_key(record["text"])]
+    counts["rows with no text dropped"] += len(source.records) - len(records)
+    unsplit = [record for record in records if "split" not in record]
+    if unsplit and len(unsplit) < len(records):
+        raise InputError(f"{unsplit[0]['origin']}: this row has no split, though others in {source.name} have")
+    if not unsplit:
+        return records
+    logger.info("%s has no splits: 8:1:1 by writer, or by text where writers are too few", source.name)
+    return hold_out(records, ("test", "dev"))
+
+
+def load_corpus(names: Sequence[str], options: ReadOptions | None = None) -> Corpus:
+    options = options or ReadOptions()
+    sources = [load_source(str(name), options) for name in names]
+    with located(", ".join(map(str, names))):
+        check_mapping_was_used((header for source in sources for header in source.headers), options)
+    counts = Counter[str]()
+    records = [record for source in sources for record in _with_splits(source, counts)]
+    if not any(record["split"] == "dev" for record in records):
+        train = hold_out([record for record in records if record["split"] == "train"], ("dev",))
+        records = train + [record for record in records if record["split"] == "test"]
+    held_out = {text_key(record["text"]) for record in records if record["split"] != "train"}
+    kept = [record for record in records if record["split"] != "train" or text_key(record["text"]) not in held_out]
+    counts["training rows dropped because their post is held out"] = len(records) - len(kept)
+    merged = merge_records(kept, counts)
+    credits = [credit for credit in CREDITS if any(credit in source.credits for source in sources)]
+    for line in (*map(describe, credits), *(f"{count:,} {what}" for what, count in counts.items() if count)):
+        logger.info(line)
+    return Corpus([source.name for source in sources], merged, credits, +counts)

@@ -1,0 +1,1 @@
+"""The `kanjo` command: a module for each subcommand."""

@@ -1,0 +1,149 @@
+"""A training run, from files to a saved model."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from peft import PeftModel
+from transformers import TrainingArguments, set_seed
+
+from kanjo.datasets_scripts.corpus import Corpus, count_levels, load_corpus
+from kanjo.datasets_scripts.records import Record
+from kanjo.datasets_scripts.writers import Writers, summarise_histories
+from kanjo.evaluation.scores import Scores
+from kanjo.hub.model_card import model_card
+from kanjo.modeling.backbones import is_decoder
+from kanjo.modeling.bag_of_words import BagOfWordsConfig
+from kanjo.modeling.configuration import BIAS_FUSIONS
+from kanjo.modeling.examples import Example
+from kanjo.modeling.targets import ASPECTS
+
+from .arguments import build_arguments
+from .calibration import smoothed_frequencies
+from .finishing import calibrate_and_score, describe_run
+from .fitting import fit
+from .options import TrainOptions
+from .output_folder import OutputFolder
+from .personality import fit_personality, population_mean
+from .preparation import backbone_config, build_model, switch_off_dropout, with_lora
+from .recipes import Recipe, choose_recipe
+from .selection import Selection, select
+
+logger = logging.getLogger(__name__)
+
+
+def _fingerprint(options: TrainOptions, selection: Selection) -> str:
+    """Equal for the same settings and rows, wherever the files lie."""
+    overrides = {key: value for key, value in options.overrides.items() if key != "resume_from_checkpoint"}
+    settings = asdict(replace(options, output_dir="", data=(), overwrite=False, overrides=overrides))
+    rows = [{**record, "origin": None} for record in (*selection.train, *selection.dev, *selection.history)]
+    return hashlib.sha256(
+        json.dumps([settings, rows, selection.profiles], default=str, sort_keys=True).encode()
+    ).hexdigest()
+
+
+def _join_writers(selection: Selection, processor: Any, fusion: str) -> Selection:
+    histories = summarise_histories(selection.history, processor.writer_heads) if fusion in BIAS_FUSIONS else {}
+    writers = Writers(selection.profiles.by_writer if selection.profiles else {}, histories)
+
+    def joined(records: Sequence[Record]) -> list[Record]:
+        return [writers.join({k: v for k, v in r.items() if k not in ("personality", "history")}) for r in records]
+
+    return replace(selection, train=joined(selection.train), dev=joined(selection.dev), test=joined(selection.test))
+
+
+def _encode(processor: Any, records: Sequence[Record], task: str) -> list[Example]:
+    if task == "aspect":
+        records = [
+            {**record, ASPECTS: [aspect]} for record in records for aspect in record[ASPECTS] if aspect["labels"]
+        ]
+    examples: list[Example] = processor.encode(records, with_labels=True)
+    return examples
+
+
+def _recipe_and_arguments(options: TrainOptions, selection: Selection, source: Any) -> tuple[Recipe, TrainingArguments]:
+    is_bow = isinstance(getattr(source, "backbone_config", source), BagOfWordsConfig)
+    recipe = choose_recipe(
+        options.recipe, options.task, is_bow=is_bow, is_decoder=is_decoder(source), lora=bool(options.lora)
+    )
+    units = sum(len(record[ASPECTS]) if options.task == "aspect" else 1 for record in selection.train)
+    return recipe, build_arguments(options.output_dir, recipe.arguments(units), options.overrides)
+
+
+def _prepare_to_learn(
+    model: Any, options: TrainOptions, recipe: Recipe, selection: Selection, train: Sequence[Example]
+) -> Any:
+    if selection.profiles:
+        fit_personality(model, selection.profiles, selection.train, options.personality_scale)
+    if options.fusion in BIAS_FUSIONS:
+        biases = {example.record.get("writer_id"): example.arrays["emotional_bias"] for example in train}
+        model.mean_bias.copy_(population_mean(list(biases.values())))
+    if not recipe.backbone_dropout:
+        switch_off_dropout(model.backbone)
+    if not options.train_embeddings and not isinstance(model.backbone.config, BagOfWordsConfig):
+        # A batch touches a few hundred of up to 250,000 rows, yet Adam would update them all.
+        model.get_input_embeddings().requires_grad_(False)
+    return with_lora(model) if options.lora else model
+
+
+def train(options: TrainOptions, corpus: Corpus | None = None) -> dict[str, Scores] | None:
+    """Train and save a model, and return its scores by split. Only the main process saves and returns."""
+    folder = OutputFolder(options.output_dir, options.overwrite)
+    folder.check()
+    corpus = corpus or load_corpus(options.data, options.reading)
+    selection = select(options, corpus)
+    logger.info("%d train and %d dev posts", len(selection.train), len(selection.dev))
+    fingerprint = _fingerprint(options, selection)
+    resume_from = options.overrides.get("resume_from_checkpoint") or folder.checkpoint_to_resume(fingerprint)
+
+    source = backbone_config(options.backbone)
+    options = replace(options, lora=is_decoder(source) if options.lora is None else options.lora)
+    recipe, arguments = _recipe_and_arguments(options, selection, source)
+    set_seed(arguments.seed)
+    model, processor = build_model(options, recipe, selection, on_cpu=arguments.device.type == "cpu")
+    selection = _join_writers(selection, processor, options.fusion)
+    examples = _encode(processor, selection.train, options.task), _encode(processor, selection.dev, options.task)
+    counts = count_levels(selection.train, [*processor.post_heads, *processor.aspect_heads])
+    model.config.frequencies = smoothed_frequencies(counts)
+    cut_counts = counts if recipe.fits_cut_points else {}
+    model = _prepare_to_learn(model, options, recipe, selection, examples[0])
+
+    with arguments.main_process_first(local=False):
+        if arguments.should_save:
+            folder.begin(fingerprint, resume_from)
+    trainer = fit(
+        model,
+        processor,
+        examples,
+        recipe=recipe,
+        arguments=arguments,
+        counts=cut_counts,
+        patience=options.patience,
+        resume_from=resume_from,
+    )
+    weights = trainer.accelerator.get_state_dict(trainer.model_wrapped) if trainer.is_fsdp_enabled else None
+    trainer.accelerator.end_training()
+    if not arguments.should_save:
+        return None
+
+    if weights is None:
+        model = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
+    else:
+        # FSDP leaves each process a shard, so the gathered weights go into a fresh model.
+        model = build_model(options, recipe, selection, on_cpu=True)[0]
+        model.config.frequencies = smoothed_frequencies(counts)
+        model = with_lora(model) if options.lora else model
+        model.load_state_dict(weights)
+    model = model.merge_and_unload() if isinstance(model, PeftModel) else model
+    scored = {"dev": selection.dev, **({"test": selection.test} if arguments.do_predict and selection.test else {})}
+    results = calibrate_and_score(model, processor, scored, cut_counts)
+    model.config.provenance = describe_run(options, corpus, selection, source, trainer, results)
+    with folder.finishing() as staging:
+        model.save_pretrained(staging)
+        processor.save_pretrained(staging)
+        (staging / "README.md").write_text(model_card(model.config), encoding="utf-8")
+    logger.info("Saved the model in %s", options.output_dir)
+    return results

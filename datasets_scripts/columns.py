@@ -59,6 +59,7 @@ class ReadOptions:
     scales: Scales = field(default_factory=lambda: DEFAULT_SCALES)
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str | None = None
+    sheet: str | None = None
 
 
 class Rating(NamedTuple):

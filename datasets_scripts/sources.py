@@ -52,7 +52,7 @@ def _named(name: str, rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _file_rows(path: Path, options: ReadOptions) -> Iterator[Row]:
-    yield from read_table(path, header_test("text", options), options.encoding).rows
+    yield from read_table(path, header_test("text", options), options.encoding, options.sheet).rows
 
 
 def _data_files(folder: Path) -> Iterator[tuple[Path, str | None]]:

@@ -5,7 +5,6 @@ import json
 import shutil
 import sys
 import tempfile
-import zipfile
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +15,8 @@ from typing import Any, NamedTuple, TextIO
 import chardet
 
 from kanjo.modeling.errors import InputError
+
+from .workbooks import sheet_rows
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp932")
@@ -174,23 +175,6 @@ def _with_header(numbered: Iterable[Cells], is_header: HeaderTest) -> Table:
     return Table(header, rows())
 
 
-def _sheet(path: Path, is_header: HeaderTest) -> Iterator[Cells]:
-    """The first sheet that has a header, or else the first."""
-    import openpyxl
-
-    try:
-        book = openpyxl.load_workbook(path.open("rb"), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, OSError):
-        raise InputError("this is not an XLSX workbook, or it is protected by a password") from None
-    for sheet in book.worksheets:
-        # Some programs record a wrong size, which would cut the sheet short.
-        sheet.reset_dimensions()
-    headed = (s for s in book.worksheets if any(is_header(_names(r)) for r in islice(s.values, _TITLE_ROWS)))
-    for number, cells in enumerate(next(headed, book.worksheets[0]).values, 1):
-        yield number, [openpyxl.utils.escape.unescape(cell) if isinstance(cell, str) else cell for cell in cells]
-    book.close()
-
-
 def _parquet(path: Path) -> Table:
     import pyarrow.parquet
 
@@ -232,7 +216,7 @@ def _json_rows(lines: Iterator[str], one_a_line: bool) -> Iterator[Row]:
         yield Row(number, {"text": value} if isinstance(value, str) else value)
 
 
-def read_table(path: Path, is_header: HeaderTest, encoding: str | None = None) -> Table:
+def read_table(path: Path, is_header: HeaderTest, encoding: str | None = None, sheet: str | None = None) -> Table:
     """Open a CSV, TSV, XLSX, JSON, JSON Lines, Parquet or plain text file. Rows are read as they are asked for."""
     suffix = path.suffix.lower()
     if suffix == ".xls":
@@ -240,7 +224,10 @@ def read_table(path: Path, is_header: HeaderTest, encoding: str | None = None) -
     with path.open("rb") as file:
         magic = file.read(4)
     if suffix == ".xlsx" or magic == b"PK\x03\x04":
-        return _with_header(_sheet(path, is_header), is_header)
+        return _with_header(
+            sheet_rows(path, sheet, lambda rows: any(is_header(_names(r)) for r in islice(rows, _TITLE_ROWS))),
+            is_header,
+        )
     if suffix == ".parquet" or magic == b"PAR1":
         return _parquet(path)
     rest = _lines(path, encoding)

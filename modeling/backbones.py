@@ -24,6 +24,10 @@ def is_decoder(config: PreTrainedConfig) -> bool:
     return kind in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES and kind not in MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 
+def is_bag_of_words(config: PreTrainedConfig) -> bool:
+    return isinstance(getattr(config, "backbone_config", config), BagOfWordsConfig)
+
+
 def new_backbone(config: PreTrainedConfig) -> Any:
     return BagOfWordsModel(config) if isinstance(config, BagOfWordsConfig) else AutoModel.from_config(config)
 

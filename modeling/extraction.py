@@ -24,7 +24,9 @@ from .characters import (
 from .targets import MISSING
 from .tokenization import Span
 
-WIDTH = 128
+MOST_WIDTH = 128
+# A term spans several characters, and at full weight their losses would drown out its rating.
+TAGGING_WEIGHT = 0.2
 _FORBIDDEN = -1e4
 _CLOSED, _OPEN = [OUTSIDE, END, SINGLE], [BEGIN, INSIDE]
 _TRANSITIONS = np.full((len(TAGS), len(TAGS)), -np.inf)
@@ -37,12 +39,15 @@ class TermTagger(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.project = nn.Linear(width, WIDTH)
-        self.embeddings = nn.ModuleList(nn.Embedding(n, WIDTH) for n in (CHARACTER_BUCKETS, SCRIPT_BUCKETS, EDGE_KINDS))
-        self.convolutions = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in range(2))
-        self.classify = nn.Linear(WIDTH, len(TAGS))
+        inner = min(width, MOST_WIDTH)
+        self.project = nn.Linear(width, inner)
+        self.embeddings = nn.ModuleList(nn.Embedding(n, inner) for n in (CHARACTER_BUCKETS, SCRIPT_BUCKETS, EDGE_KINDS))
+        self.convolutions = nn.ModuleList(nn.Linear(3 * inner, inner) for _ in range(2))
+        self.classify = nn.Linear(inner, len(TAGS))
         for table in self.embeddings.parameters():
             nn.init.normal_(table, std=0.1)
+        # Most characters are in no term. Starting from there spares the backbone a violent first step.
+        nn.init.constant_(self.classify.bias[OUTSIDE], 3)
 
     def forward(self, character_states: torch.Tensor, characters: torch.Tensor) -> torch.Tensor:
         present = characters[..., :1] != MISSING
@@ -63,7 +68,9 @@ class TermTagger(nn.Module):
 def tagging_loss(logits: torch.Tensor, tags: torch.Tensor) -> torch.Tensor:
     """Summed over characters. A labelled edge that no term may have (a space, say) is passed over."""
     possible = logits.gather(-1, tags.clamp(min=0)[..., None])[..., 0] > _FORBIDDEN
-    return nn.functional.cross_entropy(logits.transpose(1, 2), tags.where(possible, MISSING), reduction="sum")
+    return TAGGING_WEIGHT * nn.functional.cross_entropy(
+        logits.transpose(1, 2), tags.where(possible, MISSING), reduction="sum"
+    )
 
 
 def find_terms(logits: NDArray[np.floating[Any]], present: NDArray[np.bool_]) -> list[list[Span]]:

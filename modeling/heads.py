@@ -61,15 +61,16 @@ class IntensityHeads(nn.Module):
         return rule_out_spare_levels(logits + self.bias, self.heads)
 
 
-def intensity_loss(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+def intensity_loss(logits: torch.Tensor, labels: torch.Tensor, offsets: torch.Tensor | None = None) -> torch.Tensor:
     """Cross-entropy summed over the labels that are there.
 
     A label counts from the bottom of its scale. A fraction, such as the readers' mean, is
     shared between the two levels around it. `MISSING` is far from every level, so it adds nothing.
+    `offsets` are the part of the logits that the model is not to learn.
     """
     steps = torch.arange(logits.shape[-1], device=logits.device)
     weights = (1 - (labels[..., None] - steps).abs()).clamp(min=0)
-    return -(weights * logits.log_softmax(-1)).sum()
+    return -(weights * (logits if offsets is None else logits + offsets).log_softmax(-1)).sum()
 
 
 def expected_scores(logits: torch.Tensor, heads: Sequence[Head]) -> torch.Tensor:

@@ -75,6 +75,7 @@ class MultiTaskForEmotionIntensity(PostReader, AspectReader):
         emotional_bias: torch.Tensor | None = None,
         history: HistoryBatch | None = None,
         labels: torch.Tensor | None = None,
+        label_offsets: torch.Tensor | None = None,
         aspect_labels: torch.Tensor | None = None,
         tag_labels: torch.Tensor | None = None,
     ) -> EmotionIntensityOutput:
@@ -98,11 +99,13 @@ class MultiTaskForEmotionIntensity(PostReader, AspectReader):
             output["aspect_logits"] = self._rate_pairs(aspect_spans, pairs, aspect_labels)
         if config.aspect_heads:
             output["aspect_levels"] = choose_levels(output["aspect_logits"], config.aspect_heads, config.cut_points)
-        parts = (
-            (intensity_loss, "logits", labels),
-            (intensity_loss, "aspect_logits", aspect_labels),
-            (tagging_loss, "tag_logits", tag_labels),
-        )
-        if losses := [loss(output[name], truth) for loss, name, truth in parts if truth is not None]:
+        losses = []
+        if labels is not None:
+            losses.append(intensity_loss(output["logits"], labels, label_offsets))
+        if aspect_labels is not None:
+            losses.append(intensity_loss(output["aspect_logits"], aspect_labels))
+        if tag_labels is not None:
+            losses.append(tagging_loss(output["tag_logits"], tag_labels))
+        if losses:
             output["loss"] = torch.stack(losses).sum() / len(states)
         return EmotionIntensityOutput(**output, aspect_spans=aspect_spans)

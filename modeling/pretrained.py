@@ -12,8 +12,8 @@ from transformers.dynamic_module_utils import get_relative_import_files
 from transformers.utils import logging
 from transformers.utils.generic import ModelOutput
 
-from .backbones import is_decoder, load_config, new_backbone, strip_backbone, window_of
-from .bag_of_words import BAG_OF_WORDS, BagOfWordsConfig
+from .backbones import is_bag_of_words, is_decoder, load_config, new_backbone, strip_backbone, window_of
+from .bag_of_words import BAG_OF_WORDS
 from .errors import InputError
 from .instruction import answer_tokens
 from .tokenization import load_tokenizer
@@ -87,9 +87,7 @@ class KanjoPreTrainedModel(PreTrainedModel):
         hub_options = {key: value for key, value in options.items() if key in _HUB_OPTIONS}
         source_config = load_config(name, **hub_options)
         is_kanjo = hasattr(source_config, "format_version")
-        if is_decoder(source_config) or isinstance(
-            getattr(source_config, "backbone_config", source_config), BagOfWordsConfig
-        ):
+        if is_decoder(source_config) or is_bag_of_words(source_config):
             # Neither has a first token that sees the text.
             settings["pooling"] = "mean"
         encoding = settings.get("aspect_encoding", cls.config_class.aspect_encoding)

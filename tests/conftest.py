@@ -1,18 +1,35 @@
 import os
+import sys
 import tempfile
 from functools import cache
 
-# Set before the Hub client is imported: no test may reach the network or the user's caches.
-_home = tempfile.TemporaryDirectory()
-os.environ.update(HF_HOME=_home.name, HF_HUB_OFFLINE="1", OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
-os.environ.pop("HF_TOKEN", None)
+from hub_server import TOKEN, Hub
 
+# Set before the Hub client is imported: no test may leave loopback or touch the user's caches.
+_home, _hub = tempfile.TemporaryDirectory(), Hub()
+for _name in [name for name in os.environ if name.startswith("HF_")]:
+    del os.environ[_name]
+os.environ.update(
+    HF_HOME=_home.name,
+    HF_ENDPOINT=_hub.url,
+    HF_TOKEN=TOKEN,
+    HF_HUB_DISABLE_XET="1",
+    HF_HUB_DISABLE_TELEMETRY="1",
+    HF_UPDATE_DOWNLOAD_COUNTS="0",
+    NO_PROXY="127.0.0.1",
+    GLOO_SOCKET_IFNAME="lo0" if sys.platform == "darwin" else "lo",
+    OMP_NUM_THREADS="1",
+    TOKENIZERS_PARALLELISM="false",
+)
+
+import datasets  # noqa: E402
 import pytest  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 from tiny import make_backbone  # noqa: E402
 
 from kanjo.cli.main import main  # noqa: E402
 
+datasets.config.USE_PARQUET_EXPORT = False
 settings.register_profile(
     "quick", max_examples=40, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -37,6 +54,13 @@ def trained(backbone, tmp_path_factory):
         return folder
 
     return train
+
+
+@pytest.fixture
+def hub():
+    for state in (_hub.repos, _hub.lfs, _hub.faults, _hub.requests):
+        state.clear()
+    return _hub
 
 
 @pytest.fixture

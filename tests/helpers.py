@@ -42,9 +42,9 @@ def close(expected, tolerance=3e-4):
 
 
 def two_processes(*arguments):
-    """The command for two CPU ranks. `--cpu` would start only one. It needs GLOO_SOCKET_IFNAME=lo."""
+    """The command for two CPU ranks. `--cpu` would start only one."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    launch = f"-m accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1 --main_process_port {port}"
-    return [sys.executable, *launch.split(), *map(str, arguments)]
+    launch = "-m accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1"
+    return [sys.executable, *launch.split(), f"--main_process_port={port}", *map(str, arguments)]

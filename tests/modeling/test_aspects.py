@@ -1,3 +1,4 @@
+import itertools
 from functools import cache
 
 import numpy as np
@@ -14,7 +15,26 @@ from kanjo.modeling.characters import spans_of_tags, tag_characters
 from kanjo.modeling.extraction import find_terms
 from kanjo.modeling.targets import MISSING
 
-PIECES = ["靴", "は", "雨が", "い", "ｶﾞ", "ｰ", "…", "👨‍👩‍👧", "😀", "\n", "\r\n", " ", "　", "\x00", "電車", "Ａb", "[SEP]", "㍿"]
+PIECES = [
+    "靴",
+    "は",
+    "雨が",
+    "い",
+    "ｶﾞ",
+    "ｰ",
+    "…",
+    "👨‍👩‍👧",
+    "😀",
+    "\n",
+    "\r\n",
+    " ",
+    "　",
+    "\x00",
+    "電車",
+    "Ａb",
+    "[SEP]",
+    "㍿",
+]
 TEXTS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=40).map("".join)
 built = cache(build)
 
@@ -45,7 +65,7 @@ def test_a_term_is_read_through_its_own_token(backbone, family, before, after):
 @given(st.lists(st.integers(1, 4), min_size=2, max_size=12), st.integers(0, 1))
 def test_tags_spell_any_spans_even_adjacent_ones(sizes, step):
     edges = np.cumsum([0, *sizes]).tolist()
-    spans = list(zip(edges, edges[1:], strict=False))[:: step + 1]
+    spans = list(itertools.pairwise(edges))[:: step + 1]
     tags = tag_characters(edges[-1], spans)
     assert spans_of_tags(tags) == spans
     assert find_terms(np.eye(5)[tags][None], np.ones((1, len(tags)), bool)) == [spans]
@@ -76,7 +96,10 @@ def test_bad_aspects_are_refused(backbone, aspects, message):
 
 def test_the_papers_pair_is_sentence_then_term(backbone):
     processor = build(backbone("bert-japanese"), "aspect", pooling="first")[1]
-    batch, expected = processor({"text": SHOES, "aspects": ["雨"]}), processor.tokenizer(SHOES, "雨", return_token_type_ids=True)
+    batch, expected = (
+        processor({"text": SHOES, "aspects": ["雨"]}),
+        processor.tokenizer(SHOES, "雨", return_token_type_ids=True),
+    )
     real = batch["pair_attention_mask"][0] == 1
     assert batch["pair_input_ids"][0, real].tolist() == expected["input_ids"]
     assert batch["pair_token_type_ids"][0, real].tolist() == expected["token_type_ids"]
@@ -94,14 +117,18 @@ def test_how_often_a_post_is_read(backbone, encoding, rows):
 def test_the_papers_loss_is_the_sentences_plus_the_sum_over_aspects(backbone):
     model, processor, _ = build(backbone("bert"), "multitask", aspect_encoding="pair", head="softmax", pooling="first")
     aspects = [{"term": "靴", "labels": {"joy": 3}}, {"term": "雨", "labels": {"polarity": -1}}]
-    output = model(**processor.collate(processor.encode([{"text": SHOES, "writer": {"joy": 1}, "aspects": aspects}], True)))
+    output = model(
+        **processor.collate(processor.encode([{"text": SHOES, "writer": {"joy": 1}, "aspects": aspects}], True))
+    )
     sentence, words = output.logits[0].log_softmax(-1), output.aspect_logits[0].log_softmax(-1)
     torch.testing.assert_close(output.loss, -(sentence[0, 1] + words[0, 0, 3] + words[1, 8, 1]))
 
 
 def test_not_annotated_differs_from_having_no_aspects(backbone):
     processor = built(backbone("bert"), "multitask")[1]
-    unknown, none = processor.collate(processor.encode([{"text": SHOES}, {"text": SHOES, "aspects": []}], True))["tag_labels"]
+    unknown, none = processor.collate(processor.encode([{"text": SHOES}, {"text": SHOES, "aspects": []}], True))[
+        "tag_labels"
+    ]
     assert (unknown == MISSING).all()
     assert (none == 0).all()
 

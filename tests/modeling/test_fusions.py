@@ -61,7 +61,9 @@ def test_the_key_sums_twelve_items_with_some_reversed():
     answers = np.random.default_rng(0).integers(1, 8, 60).tolist()
     scored = [8 - answer if item in reversed_items else answer for item, answer in enumerate(answers, 1)]
     traits = {trait: sum(scored[index::5]) for index, trait in enumerate(TRAITS)}
-    np.testing.assert_allclose(encode_profile(answers, ANSWERS) @ scoring_key(), encode_profile(traits, SCORES), atol=1e-9)
+    np.testing.assert_allclose(
+        encode_profile(answers, ANSWERS) @ scoring_key(), encode_profile(traits, SCORES), atol=1e-9
+    )
 
 
 @pytest.mark.parametrize("width", [32, 768])
@@ -70,7 +72,9 @@ def test_the_stream_learns_the_traits_and_its_sigmoid_layer_is_the_feature(width
     stream, answers = PersonalityStream(60, width), torch.randint(-3, 4, (40, 60)).float()
     traits = answers @ torch.tensor(scoring_key(), dtype=torch.float32)
     pretrain_stream(stream, answers, traits)
-    torch.testing.assert_close(stream(answers), 1 / (1 + torch.exp(-answers @ stream.hidden.weight.T - stream.hidden.bias)))
+    torch.testing.assert_close(
+        stream(answers), 1 / (1 + torch.exp(-answers @ stream.hidden.weight.T - stream.hidden.bias))
+    )
     assert (stream.traits(stream(answers)) - traits).square().mean() < 0.02 * traits.var()
     assert not stream.hidden.weight.requires_grad
 

@@ -31,7 +31,9 @@ def test_only_earlier_posts_count_and_never_a_copy(rows, data):
     history = [{"text": text, "time": f"2020-01-0{day}", "writer": {"joy": joy}} for text, day, joy in rows]
     text, day, _ = data.draw(st.sampled_from(rows))
     own_row = [row[:2] for row in rows].index((text, day))
-    earlier = [joy for row, (other, its_day, joy) in enumerate(rows) if (its_day, row) < (day, own_row) and other != text]
+    earlier = [
+        joy for row, (other, its_day, joy) in enumerate(rows) if (its_day, row) < (day, own_row) and other != text
+    ]
     assert counted(history, {"text": f" {text}\n", "time": f"2020/1/{day}"}) == [earlier.count(n) for n in range(4)]
 
 
@@ -76,4 +78,6 @@ def test_a_history_is_encoded_once_a_writer(backbone, joined):
 
 def test_a_history_label_off_its_scale_is_refused():
     with pytest.raises(kanjo.InputError, match="post 1: history post 2: joy: 4 is not"):
-        build("bow", fusion="history")[2]({"text": SHOES, "history": [{"text": "雨"}, {"text": "雪", "writer": {"joy": 4}}]})
+        build("bow", fusion="history")[2](
+            {"text": SHOES, "history": [{"text": "雨"}, {"text": "雪", "writer": {"joy": 4}}]}
+        )

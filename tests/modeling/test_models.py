@@ -65,7 +65,9 @@ def test_pipeline_keeps_order_and_the_kind_of_its_input(trained):
     assert analyze({"id": "7", "text": "雨"})["id"] == "7"
 
 
-@pytest.mark.parametrize(("post", "message"), [(None, "post 2: a post is"), ({"body": "雨"}, "post 2"), ("あ" * 100_001, "limit")])
+@pytest.mark.parametrize(
+    ("post", "message"), [(None, "post 2: a post is"), ({"body": "雨"}, "post 2"), ("あ" * 100_001, "limit")]
+)
 def test_bad_posts_are_refused_by_number(trained, post, message):
     with pytest.raises(kanjo.InputError, match=message):
         kanjo.pipeline(trained())(["雨", post])
@@ -113,14 +115,18 @@ def test_a_newer_format_is_refused(trained, tmp_path):
 
 
 def test_the_aspect_model_is_a_sequence_classifier(trained):
-    assert type(AutoModelForSequenceClassification.from_pretrained(trained("xlm-r", "--task aspect"))) is TASKS["aspect"]
+    assert (
+        type(AutoModelForSequenceClassification.from_pretrained(trained("xlm-r", "--task aspect"))) is TASKS["aspect"]
+    )
 
 
 def test_a_saved_model_is_a_backbone_and_passes_on_its_heads(trained):
     before = AutoModel.from_pretrained(trained())
     same, other = build(trained())[0], build(trained(), "aspect")[0]
     assert torch.equal(same.post_heads.linear.weight, before.post_heads.linear.weight)
-    assert torch.equal(other.backbone.encoder.layer[1].output.dense.weight, before.backbone.encoder.layer[1].output.dense.weight)
+    assert torch.equal(
+        other.backbone.encoder.layer[1].output.dense.weight, before.backbone.encoder.layer[1].output.dense.weight
+    )
 
 
 def test_a_missing_label_adds_no_loss(backbone):

@@ -36,7 +36,9 @@ def test_windows_keep_every_token_once_and_in_order(length, window, before, afte
 @pytest.mark.parametrize("family", FAMILIES)
 def test_special_tokens_in_a_post_stay_text(backbone, family):
     tokenizer = load_tokenizer(backbone(family))
-    forbidden = {i for i, token in tokenizer.added_tokens_decoder.items() if token.special and "unk" not in token.content.lower()}
+    forbidden = {
+        i for i, token in tokenizer.added_tokens_decoder.items() if token.special and "unk" not in token.content.lower()
+    }
     (tokens,) = TextSplitter(tokenizer)(["雨[SEP]雨</s>雨＜/s＞<s>[CLS]<|end|>"])
     assert forbidden
     assert forbidden.isdisjoint(tokens.ids)
@@ -47,7 +49,9 @@ def test_frames_are_the_tokenizers_own(backbone, family):
     tokenizer = load_tokenizer(backbone(family))
     splitter = TextSplitter(tokenizer)
     (post, term), frame = splitter(["雨がつらい", "雨"]), splitter.pair_frame
-    assert [*frame.before, *post.ids, *frame.between, *term.ids, *frame.after] == tokenizer("雨がつらい", "雨")["input_ids"]
+    assert [*frame.before, *post.ids, *frame.between, *term.ids, *frame.after] == tokenizer("雨がつらい", "雨")[
+        "input_ids"
+    ]
 
 
 @pytest.mark.parametrize("family", ["bert-japanese", "bow"])
@@ -66,7 +70,9 @@ def test_a_tokenizer_file_is_not_rebuilt_after_its_declared_class(tmp_path):
     assert load_tokenizer(str(tmp_path))("新しい靴は最高")["input_ids"] == expected
 
 
-@pytest.mark.parametrize("text", ["2016/06/08 15:25", " 2016/6/8 15:25", "2016年6月8日 15時25分", "2016-06-09T00:25+09:00"])
+@pytest.mark.parametrize(
+    "text", ["2016/06/08 15:25", " 2016/6/8 15:25", "2016年6月8日 15時25分", "2016-06-09T00:25+09:00"]
+)
 def test_times(text):
     assert parse_time(text).isoformat() == "2016-06-08T15:25:00"
 

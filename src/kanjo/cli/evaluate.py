@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--split", choices=(*SPLITS, "all"), default="test")
     help_text = "use each writer's earliest posts as history, and score the rest (the personality paper: 0.15)"
     add_option(parser, "--history-share", type=parse_share, default=0.0, help=help_text)
-    parser.add_argument("--json", action="store_true", help="print JSON, in which an undefined figure is null")
+    parser.add_argument("--json", action="store_true", help="print JSON, which `kanjo report` can draw")
     add_reading_options(parser)
 
 
@@ -36,5 +36,5 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(
             f"{', '.join(arguments.data)}: no post is in the {arguments.split} split (--split all takes every row)"
         )
-    scores = evaluate(analyze, records)
+    scores = evaluate(analyze, records, with_details=arguments.json)
     print(json.dumps({"split": arguments.split, **scores}, indent=2) if arguments.json else format_scores(scores))

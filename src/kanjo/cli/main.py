@@ -12,10 +12,13 @@ import transformers
 
 from kanjo.modeling.errors import InputError
 
+from .threads import undo_launcher_default
+
 COMMANDS = {
     "train": "train a model",
     "predict": "score the posts in a file",
     "evaluate": "measure a model against labels",
+    "report": "draw predictions or an evaluation as one HTML page",
     "push": "publish a model or a dataset on the Hub",
     "reproduce": "run a paper's experiments, and write its tables",
 }
@@ -44,6 +47,7 @@ def _log_to_stderr() -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     arguments, command = _parse(sys.argv[1:] if argv is None else argv)
     _log_to_stderr()
+    undo_launcher_default()
     try:
         import_module(f"kanjo.cli.{command}").run(arguments)
     except BrokenPipeError:

@@ -49,6 +49,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add_option(group, "--text-column", metavar="HEADER", help="the column that holds the posts")
     help_text = "which column holds a field or label, as in writer_id=投稿者,joy=嬉しさ"
     group.add_argument("--columns", action="append", default=[], metavar="NAME=HEADER,...", help=help_text)
+    group.add_argument("--sheet", metavar="NAME", help="which sheet of a workbook, where several have posts")
     group.add_argument("--encoding", help="needed only for text that is not UTF-8, UTF-16 or CP932")
 
 
@@ -64,7 +65,7 @@ def _column_mapping(items: Sequence[str]) -> dict[str, str]:
 
 def reading_options(arguments: argparse.Namespace, scales: Scales) -> ReadOptions:
     text = {"text": arguments.text_column} if arguments.text_column else {}
-    return ReadOptions(scales, {**_column_mapping(arguments.columns), **text}, arguments.encoding)
+    return ReadOptions(scales, {**_column_mapping(arguments.columns), **text}, arguments.encoding, arguments.sheet)
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:

@@ -20,6 +20,7 @@ class Ratings:
     truth: NDArray[np.int64]
     levels: NDArray[np.int64]
     scores: NDArray[np.float64]
+    probabilities: NDArray[np.float64]
 
     def only(self, keep: NDArray[np.bool_]) -> "Ratings":
         return Ratings(**{name: values[keep] for name, values in vars(self).items()})
@@ -34,10 +35,18 @@ class Predictions:
     found: dict[int, list[Record]] = field(default_factory=dict)
     personalized: int = 0
 
+    def by_group(self) -> dict[str, dict[Head, Ratings]]:
+        groups: dict[str, dict[Head, Ratings]] = {}
+        for head, ratings in self.ratings.items():
+            groups.setdefault(head.group, {})[head] = ratings
+        return groups
 
-def to_ratings(rows: Iterable[tuple[int, int, int, float]]) -> Ratings:
-    posts, truth, levels, scores = np.array(list(rows), dtype=float).reshape(-1, 4).T
-    return Ratings(posts.astype(np.int64), truth.astype(np.int64), levels.astype(np.int64), scores)
+
+def to_ratings(rows: Iterable[Sequence[float]]) -> Ratings:
+    """A row is a post's index, the label, the level, the score, and then any probabilities."""
+    table = np.array(list(rows) or np.empty((0, 4)), dtype=float)
+    posts, truth, levels = table[:, :3].astype(np.int64).T
+    return Ratings(posts, truth, levels, table[:, 3], table[:, 4:])
 
 
 def _pair_up(head: Head, records: Sequence[Record], results: Sequence[Mapping[str, Any]]) -> Ratings:
@@ -50,9 +59,8 @@ def _pair_up(head: Head, records: Sequence[Record], results: Sequence[Mapping[st
             sets = [(record.get(head.group, {}), result[head.group])]
         for labels, estimates in sets:
             if head.target in labels:
-                rows.append(
-                    (index, labels[head.target], estimates[head.target]["level"], estimates[head.target]["score"])
-                )
+                each = estimates[head.target]
+                rows.append((index, labels[head.target], each["level"], each["score"], *each["probabilities"]))
     return to_ratings(rows)
 
 

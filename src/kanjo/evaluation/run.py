@@ -9,6 +9,7 @@ from kanjo.datasets_scripts.writers import Writers, summarise_histories
 from kanjo.modeling.configuration import HISTORY_FUSIONS, PERSONALITY_FUSIONS
 from kanjo.modeling.errors import InputError
 
+from .details import describe_errors
 from .ratings import predict_labelled
 from .scores import Scores, score_predictions
 
@@ -23,9 +24,9 @@ def with_writers(processor: Any, records: Sequence[Record], writers: Writers, hi
     return [{key: value for key, value in writers.join(record).items() if key not in unused} for record in rest]
 
 
-def evaluate(analyze: Any, records: Sequence[Record]) -> Scores:
+def evaluate(analyze: Any, records: Sequence[Record], with_details: bool = False) -> Scores:
     predictions = predict_labelled(analyze, records)
     if not predictions.ratings and not predictions.found:
         heads = [*analyze.processor.post_heads, *analyze.processor.aspect_heads]
         raise InputError(f"no row has a label that the model gives ({', '.join(head.name for head in heads)})")
-    return score_predictions(predictions)
+    return score_predictions(predictions) | ({"details": describe_errors(predictions)} if with_details else {})

@@ -101,9 +101,7 @@ def _score_extraction(predictions: Predictions, bootstrap: Bootstrap) -> Scores:
 
 def score_predictions(predictions: Predictions, resamples: int = RESAMPLES) -> Scores:
     records, bootstrap = predictions.records, Bootstrap(predictions.records, resamples)
-    groups: dict[str, dict[Head, Ratings]] = {}
-    for head, ratings in predictions.ratings.items():
-        groups.setdefault(head.group, {})[head] = ratings
+    groups = predictions.by_group()
     mixed = np.array([has_mixed_polarity(record) for record in records])
     groups["mixed_polarity_aspects"] = {
         head: each.only(mixed[each.posts]) for head, each in groups.get(ASPECTS, {}).items()

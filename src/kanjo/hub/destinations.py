@@ -92,7 +92,11 @@ class Repository:
             if self.revision:
                 api.create_branch(self.name, repo_type=self.kind, branch=self.revision, exist_ok=True)
             there: Any = api.repo_info(self.name, repo_type=self.kind, revision=self.revision)
-            stale = [file.rfilename for file in there.siblings or () if is_ours(file.rfilename) and file.rfilename not in files]
+            stale = [
+                file.rfilename
+                for file in there.siblings or ()
+                if is_ours(file.rfilename) and file.rfilename not in files
+            ]
             operations: list[CommitOperationAdd | CommitOperationDelete] = [
                 *(CommitOperationAdd(name, content) for name, content in files.items()),
                 *(CommitOperationDelete(name) for name in stale),

@@ -41,6 +41,6 @@ class InputFile:
 
     def rows(self) -> Iterator[Row]:
         with located(self.name):
-            table = read_table(self.path, header_test("text", self.options), self.options.encoding)
+            table = read_table(self.path, header_test("text", self.options), self.options.encoding, self.options.sheet)
             self.header = table.header
             yield from chabsa.expand_reports(table.rows)

@@ -68,6 +68,10 @@ def _guard(value: Any) -> Any:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
+def unguard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _guard(text[1:]) == text else text
+
+
 @contextmanager
 def _delimited(path: Path, header: Sequence[str]) -> Iterator[AddRow]:
     # Without the byte-order mark, Excel reads the file in the system's code page.

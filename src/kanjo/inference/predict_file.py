@@ -85,6 +85,8 @@ def predict_to_file(
         check_xlsx_limits(file, tables)
     store = BlockStore(output, _fingerprint(analyze, file, writer_files))
     rank, processes = (state.process_index, state.num_processes) if state else (0, 1)
+    if processes > 1:
+        logger.info("%d processes share the blocks", processes)
     for number, results in score_blocks(
         analyze, file, writers, lambda n: n % processes == rank and n not in store, rank == 0
     ):

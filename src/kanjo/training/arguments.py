@@ -31,6 +31,11 @@ def _when_to_evaluate(overrides: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def posts_a_step(arguments: Any) -> int:
+    processes = 1 if arguments.accelerator_config.split_batches else arguments.world_size
+    return int(arguments.per_device_train_batch_size * processes * arguments.gradient_accumulation_steps)
+
+
 def build_arguments(output_dir: str, recipe: Mapping[str, Any], overrides: Mapping[str, Any]) -> TrainingArguments:
     use_cpu = overrides.get("use_cpu", not torch.accelerator.is_available())
     processes = int(os.environ.get("WORLD_SIZE", "1"))
@@ -45,7 +50,6 @@ def build_arguments(output_dir: str, recipe: Mapping[str, Any], overrides: Mappi
         "bf16": has_fast_bf16(use_cpu) and not half_precision_asked,
         "per_device_eval_batch_size": 16 * processes,
         "accelerator_config": {"split_batches": shares_batch},
-        "train_sampling_strategy": "group_by_length",
         "metric_for_best_model": "qwk",
         "greater_is_better": not str(overrides.get("metric_for_best_model")).endswith("loss"),
         "save_total_limit": 1,
@@ -57,6 +61,8 @@ def build_arguments(output_dir: str, recipe: Mapping[str, Any], overrides: Mappi
         **overrides,
         "output_dir": output_dir,
         "remove_unused_columns": False,
+        # The dataset groups itself by length.
+        "train_sampling_strategy": "random" if overrides.get("train_sampling_strategy") == "random" else "sequential",
         # The Trainer's own push would upload checkpoints and pickles.
         "push_to_hub": False,
     }

@@ -13,9 +13,11 @@ from kanjo.datasets_scripts.records import Record
 from kanjo.evaluation.ratings import Predictions, Ratings, predict_labelled
 from kanjo.evaluation.run import evaluate
 from kanjo.evaluation.scores import Scores, score_predictions
+from kanjo.modeling.errors import InputError
 from kanjo.modeling.pipeline import EmotionIntensityPipeline
 from kanjo.modeling.targets import Head
 
+from .arguments import posts_a_step
 from .calibration import fit_cut_points, levels_at
 from .options import TrainOptions
 from .preparation import base_model_name
@@ -53,6 +55,8 @@ def calibrate_and_score(
     model: Any, processor: Any, splits: Mapping[str, Sequence[Record]], counts: Mapping[Head, NDArray[np.int64]]
 ) -> dict[str, Scores]:
     """Fit the cut points of the heads in `counts` on dev, and score each split through the pipeline that users get."""
+    if not all(weights.isfinite().all() for weights in model.parameters()):
+        raise InputError("training diverged, so nothing was saved: try a lower --learning_rate")
     analyze = EmotionIntensityPipeline(model.eval(), processor=processor, device=model.device)
     dev = predict_labelled(analyze, splits["dev"])
     dev = _lean_on_readers(analyze, splits["dev"], dev) if counts else dev
@@ -93,8 +97,7 @@ def describe_run(
             "lora": options.lora,
             "posts": len(selection.train),
             "learning_rate": arguments.learning_rate,
-            "batch_size": trainer.get_total_train_batch_size(arguments)
-            // (arguments.world_size if trainer.accelerator.split_batches else 1),
+            "batch_size": posts_a_step(arguments),
             "epochs": round(trainer.state.epoch or 0, 2),
             "seed": arguments.seed,
             "bf16": arguments.bf16,

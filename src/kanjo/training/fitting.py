@@ -6,14 +6,14 @@ from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
-from datasets import Dataset
 from numpy.typing import NDArray
 from transformers import EarlyStoppingCallback, Trainer, TrainingArguments
 
 from kanjo.modeling.examples import Example
 from kanjo.modeling.targets import Head
 
-from .callbacks import SeedEachEpoch
+from .arguments import posts_a_step
+from .batch_order import GroupedByLength
 from .dev_metrics import DevMetrics
 from .optimizer import optimizer_for
 from .recipes import Recipe
@@ -31,18 +31,17 @@ def fit(
     resume_from: str | None,
 ) -> Trainer:
     """Train on the first list of examples, and stop early on the second."""
-    everything = [*examples[0], *examples[1]]
-    # Examples are encoded once. The sampler needs only their numbers and lengths.
-    rows = Dataset.from_dict({"number": range(len(everything)), "length": [example.length for example in everything]})
+    seed = arguments.seed if arguments.data_seed is None else arguments.data_seed
+    train = GroupedByLength(examples[0], posts_a_step(arguments) // arguments.gradient_accumulation_steps, seed)
     arguments.label_names = processor.label_names
     trainer = Trainer(
         model,
         arguments,
-        data_collator=lambda batch: dict(processor.collate([everything[row["number"]] for row in batch])),
-        train_dataset=rows.select(range(len(examples[0]))),
-        eval_dataset=rows.select(range(len(examples[0]), len(everything))),
+        data_collator=lambda batch: dict(processor.collate(batch)),
+        train_dataset=train,
+        eval_dataset=sorted(examples[1], key=lambda example: example.length),
         compute_metrics=DevMetrics(processor, counts),
-        callbacks=[SeedEachEpoch(), *([EarlyStoppingCallback(patience)] if arguments.eval_strategy != "no" else [])],
+        callbacks=[train, *([EarlyStoppingCallback(patience)] if arguments.eval_strategy != "no" else [])],
         optimizer_cls_and_kwargs=optimizer_for(recipe, arguments),
     )
     # The Trainer prints its log to stdout, which is for results.

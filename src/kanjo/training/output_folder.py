@@ -41,8 +41,12 @@ class OutputFolder:
             what = "a finished model" if (self.path / "processor_config.json").exists() else there[0].name
             raise InputError(f"--output_dir {self.path} holds {what}: choose another folder, or pass --overwrite")
 
-    def checkpoint_to_resume(self, fingerprint: str) -> str | None:
-        """The last whole checkpoint of this very run, if it was cut short."""
+    def checkpoint_to_resume(self, fingerprint: str, asked: str | None) -> str | None:
+        """The one that was asked for, or the last whole checkpoint of this very run if it was cut short."""
+        if asked and asked.lower() not in ("true", "latest"):
+            if not _is_whole(Path(asked)):
+                raise InputError(f"--resume_from_checkpoint {asked} is not a whole checkpoint")
+            return asked
         whole = [path for path in _checkpoints(self.path) if self._marker.exists() and _is_whole(path)]
         if whole and self._marker.read_text() == fingerprint:
             return str(whole[-1])

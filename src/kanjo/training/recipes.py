@@ -9,18 +9,19 @@ RECIPES = ("best", "paper")
 
 @dataclass(frozen=True)
 class Recipe:
-    """`head_rate` is the learning rate of new layers. Each backbone layer takes `layer_decay` of the next one's."""
+    """`head_rate` is the least learning rate of new layers."""
 
     pooling: str
     head: str
     multitask_encoding: str
     learning_rate: float
-    head_rate: float | None
-    layer_decay: float
+    head_rate: float
     batch_size: int
     decays: bool
     backbone_dropout: bool
     fits_cut_points: bool
+    discounts_habits: bool
+    max_grad_norm: float
     steps: int
     epochs: tuple[int, int]
 
@@ -34,6 +35,7 @@ class Recipe:
             "num_train_epochs": min(max(epochs, fewest), most),
             "lr_scheduler_type": "linear" if self.decays else "constant",
             "warmup_steps": 0.1 if self.decays else 0,
+            "max_grad_norm": self.max_grad_norm,
             "weight_decay": 0.01 if self.decays else 0.0,
         }
 
@@ -43,12 +45,13 @@ PAPER = Recipe(
     head="softmax",
     multitask_encoding="pair",
     learning_rate=2e-5,
-    head_rate=None,
-    layer_decay=1.0,
+    head_rate=0,
     batch_size=32,
     decays=False,
     backbone_dropout=True,
     fits_cut_points=False,
+    discounts_habits=False,
+    max_grad_norm=1.0,
     # The papers stop by patience alone, so this is only a bound.
     steps=0,
     epochs=(100, 100),
@@ -59,11 +62,12 @@ BEST = Recipe(
     multitask_encoding="span",
     learning_rate=1e-4,
     head_rate=1e-3,
-    layer_decay=1.0,
     batch_size=32,
     decays=True,
     backbone_dropout=False,
     fits_cut_points=True,
+    discounts_habits=True,
+    max_grad_norm=1.0,
     steps=500,
     epochs=(3, 12),
 )
@@ -74,10 +78,11 @@ def choose_recipe(name: str, task: str, *, is_bow: bool, is_decoder: bool, lora:
     if task != "sentence":
         recipe = replace(recipe, batch_size=16)
     if task == "multitask" and name == "best":
-        # Finding terms takes longer to learn than rating them.
-        recipe = replace(recipe, steps=1500)
+        # Finding terms takes longer to learn than rating them. A batch of short posts holds few
+        # terms, and clipping every gradient to one length would give those few the weight of many.
+        recipe = replace(recipe, steps=1400, max_grad_norm=20.0)
     if is_decoder:
         recipe = replace(recipe, batch_size=8)
     if is_bow:
-        return replace(recipe, learning_rate=0.01, head_rate=None)
+        return replace(recipe, learning_rate=0.01)
     return replace(recipe, learning_rate=5e-4) if lora and name == "best" else recipe

@@ -15,8 +15,7 @@ from kanjo.datasets_scripts.records import Record
 from kanjo.datasets_scripts.writers import Writers, summarise_histories
 from kanjo.evaluation.scores import Scores
 from kanjo.hub.model_card import model_card
-from kanjo.modeling.backbones import is_decoder
-from kanjo.modeling.bag_of_words import BagOfWordsConfig
+from kanjo.modeling.backbones import is_bag_of_words, is_decoder
 from kanjo.modeling.configuration import BIAS_FUSIONS
 from kanjo.modeling.examples import Example
 from kanjo.modeling.targets import ASPECTS
@@ -31,6 +30,7 @@ from .personality import fit_personality, population_mean
 from .preparation import backbone_config, build_model, switch_off_dropout, with_lora
 from .recipes import Recipe, choose_recipe
 from .selection import Selection, select
+from .writer_habits import add_label_offsets
 
 logger = logging.getLogger(__name__)
 
@@ -65,9 +65,12 @@ def _encode(processor: Any, records: Sequence[Record], task: str) -> list[Exampl
 
 
 def _recipe_and_arguments(options: TrainOptions, selection: Selection, source: Any) -> tuple[Recipe, TrainingArguments]:
-    is_bow = isinstance(getattr(source, "backbone_config", source), BagOfWordsConfig)
     recipe = choose_recipe(
-        options.recipe, options.task, is_bow=is_bow, is_decoder=is_decoder(source), lora=bool(options.lora)
+        options.recipe,
+        options.task,
+        is_bow=is_bag_of_words(source),
+        is_decoder=is_decoder(source),
+        lora=bool(options.lora),
     )
     units = sum(len(record[ASPECTS]) if options.task == "aspect" else 1 for record in selection.train)
     return recipe, build_arguments(options.output_dir, recipe.arguments(units), options.overrides)
@@ -81,9 +84,11 @@ def _prepare_to_learn(
     if options.fusion in BIAS_FUSIONS:
         biases = {example.record.get("writer_id"): example.arrays["emotional_bias"] for example in train}
         model.mean_bias.copy_(population_mean(list(biases.values())))
+    if recipe.discounts_habits and "writer" in selection.targets and not hasattr(model, "fusion"):
+        add_label_offsets(train, model.config)
     if not recipe.backbone_dropout:
         switch_off_dropout(model.backbone)
-    if not options.train_embeddings and not isinstance(model.backbone.config, BagOfWordsConfig):
+    if not options.train_embeddings and not is_bag_of_words(model.config):
         # A batch touches a few hundred of up to 250,000 rows, yet Adam would update them all.
         model.get_input_embeddings().requires_grad_(False)
     return with_lora(model) if options.lora else model
@@ -97,7 +102,7 @@ def train(options: TrainOptions, corpus: Corpus | None = None) -> dict[str, Scor
     selection = select(options, corpus)
     logger.info("%d train and %d dev posts", len(selection.train), len(selection.dev))
     fingerprint = _fingerprint(options, selection)
-    resume_from = options.overrides.get("resume_from_checkpoint") or folder.checkpoint_to_resume(fingerprint)
+    resume_from = folder.checkpoint_to_resume(fingerprint, options.overrides.get("resume_from_checkpoint"))
 
     source = backbone_config(options.backbone)
     options = replace(options, lora=is_decoder(source) if options.lora is None else options.lora)
@@ -137,6 +142,7 @@ def train(options: TrainOptions, corpus: Corpus | None = None) -> dict[str, Scor
         model.config.frequencies = smoothed_frequencies(counts)
         model = with_lora(model) if options.lora else model
         model.load_state_dict(weights)
+        model.to(arguments.device)
     model = model.merge_and_unload() if isinstance(model, PeftModel) else model
     scored = {"dev": selection.dev, **({"test": selection.test} if arguments.do_predict and selection.test else {})}
     results = calibrate_and_score(model, processor, scored, cut_counts)

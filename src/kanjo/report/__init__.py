@@ -1,0 +1,1 @@
+"""One self-contained HTML page from predictions or from an evaluation."""

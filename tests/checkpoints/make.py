@@ -1,0 +1,55 @@
+"""Writes tiny checkpoints of the current format, with their results. Run it once for each new format version.
+
+Folders of released formats are never changed: every later kanjo must load them and give the same results.
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+from helpers import SHOES, build
+from tiny import make_backbone
+
+from kanjo.modeling.configuration import FORMAT_VERSION
+
+ANSWERS = {"kind": "answers", "traits": [], "scale": [1, 7]}
+MODELS = {
+    "sentence": ("bert-japanese", "sentence", {"fusion": "hybrid", "personality": ANSWERS}),
+    "sentence-bow": ("bow", "sentence", {"head": "softmax"}),
+    "aspect": ("xlm-r", "aspect", {}),
+    "aspect-decoder": ("llama", "aspect", {}),
+    "multitask": ("modernbert", "multitask", {"fusion": "history"}),
+}
+HISTORY = [{"text": "雨の朝", "writer": {"joy": 3}, "reader": {"joy": 0}}]
+POSTS = [
+    {"text": SHOES, "aspects": [{"term": "靴"}], "history": HISTORY, "personality": [2, 6] * 30},
+    {"text": " ｶﾞｰﾝ…\r\n" + "電車が遅い。" * 14 + "猫😀", "aspects": [{"term": "猫"}]},
+]
+
+for name, (family, task, settings) in MODELS.items():
+    folder = Path(__file__).with_name(f"v{FORMAT_VERSION}") / name
+    folder.mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as temporary:
+        size = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1}
+        backbone = family if family == "bow" else make_backbone(family, temporary, **size)
+        model, processor, analyze = build(backbone, task, scales={"joy": [0, 3], "polarity": [-2, 2]}, **settings)
+    posts = POSTS + [{"text": SHOES}] * (task == "multitask")
+    for key, weights in model.state_dict().items():
+        if not key.startswith("backbone."):
+            weights.normal_(std=0.5)
+    if family == "bow":
+        # A table of the real size would take 16 MB.
+        model.config.backbone_config.hidden_size = 1
+        analyze.model = type(model)(model.config).eval()
+        analyze.model.get_input_embeddings().weight.data.normal_(std=50)
+    else:
+        model.config.cut_points = {f"{group}.joy": [0.5, 1.0, 2.0] for group in model.config.targets}
+        model.config.frequencies = {f"{group}.joy": [0.4, 0.3, 0.2, 0.1] for group in model.config.targets}
+    analyze.save_pretrained(folder)
+    for code in folder.glob("*.py"):
+        code.unlink()
+    expected = json.dumps({"posts": posts, "results": analyze(posts)}, ensure_ascii=False)
+    (folder / "expected.json").write_text(expected + "\n", encoding="utf-8")

@@ -1,9 +1,10 @@
 """Single values as people type them."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from dateutil import parser
@@ -14,6 +15,7 @@ from kanjo.modeling.times import parse_time
 
 from .tables import is_blank
 
+DATE_ORDERS = ("day-first", "month-first", "year-first")
 SPLITS = ("train", "dev", "test")
 _SPLIT_NAMES = {
     **dict.fromkeys(("train", "training", "学習", "訓練"), "train"),
@@ -65,19 +67,37 @@ def read_split(value: Any) -> str:
     return split
 
 
-def read_time(value: Any) -> str | None:
-    """ISO 8601, or `None` if the time is broken or could be either of two days."""
-    time = parse_time(value)
-    if time is None and isinstance(value, str):
-        try:
-            # Other defaults and the other order give the same time only if the text leaves nothing open.
-            first, second = (
-                parser.parse(value, dayfirst=dayfirst, default=default)
-                for dayfirst, default in ((False, datetime(2000, 1, 1)), (True, datetime(2004, 3, 3)))
-            )
-        except (ValueError, OverflowError):
+class AmbiguousDateError(InputError):
+    """A date such as 01/02/2024, with no word on which comes first."""
+
+
+def _numeric_time(number: float) -> datetime | None:
+    """A spreadsheet's day count, or Unix seconds or milliseconds. Between 1973 and 2119 their ranges do not meet."""
+    if 26_665 <= number < 80_000:
+        return datetime(1899, 12, 30) + timedelta(seconds=round(number * 86_400))
+    seconds = next((number / unit for unit in (1, 1000) if 1e8 <= number / unit < 4.7e9), None)
+    return datetime(1970, 1, 1) + timedelta(seconds=seconds) if seconds else None
+
+
+def _spelt_time(text: str, date_order: str | None) -> datetime | None:
+    orders = ["year-first"] if re.match(r"\s*\d{4}", text) else [date_order] if date_order else DATE_ORDERS
+    try:
+        times = {parser.parse(text, dayfirst=order == "day-first", yearfirst=order == "year-first") for order in orders}
+        # Other defaults give another time if the text lacks its year, month or day.
+        if parser.parse(text, default=datetime(2000, 1, 1)) != parser.parse(text, default=datetime(2004, 3, 3)):
             return None
-        time = parse_time(first) if first == second else None
+    except (ValueError, OverflowError):
+        return None
+    if len(times) > 1:
+        raise AmbiguousDateError(f"{text!r} could be more than one day: pass --date-order {' or '.join(DATE_ORDERS)}")
+    return parse_time(times.pop())
+
+
+def read_time(value: Any, date_order: str | None = None) -> str | None:
+    """ISO 8601, or `None` if the time is broken."""
+    if not (time := parse_time(value)):
+        number = read_number(value)
+        time = _numeric_time(number) if isinstance(number, int | float) else _spelt_time(str(value), date_order)
     return time.isoformat(timespec="seconds" if time.second else "minutes") if time else None
 
 

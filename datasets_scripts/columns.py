@@ -60,6 +60,7 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str | None = None
     sheet: str | None = None
+    date_order: str | None = None
 
 
 class Rating(NamedTuple):

@@ -6,8 +6,9 @@ from typing import Any
 
 from kanjo.modeling.errors import InputError, located
 from kanjo.modeling.spans import locate_aspect
+from kanjo.modeling.times import parse_time
 
-from .cells import read_level, read_nested, read_number, read_split, read_text, read_time
+from .cells import AmbiguousDateError, read_level, read_nested, read_number, read_split, read_text, read_time
 from .columns import ReadOptions, Roles, assign_roles, canonical, is_known_target, target_named
 from .tables import Row, is_blank
 
@@ -36,6 +37,7 @@ class RecordParser:
         self.headers: set[str] = set()
         self._layouts: dict[tuple[str, ...], tuple[Roles, bool]] = {}
         self._targets: dict[str, str | None] = {}
+        self._has_year_first_times = False
         self._broken_times: list[str] = []
         self._unknown_labels: set[str] = set()
 
@@ -87,10 +89,7 @@ class RecordParser:
             case "split":
                 record["split"] = read_split(value)
             case "time":
-                if time := read_time(value):
-                    record["time"] = time
-                else:
-                    self._broken_times.append(f"{value!r} ({record['origin']})")
+                self._read_time(record, value)
             case "personality" | "history":
                 record[name] = read_nested(value)
             case "readers":
@@ -101,10 +100,25 @@ class RecordParser:
                     each for aspect in _as_list(value) for each in self._aspects(record["text"], aspect)
                 ]
             case "term":
-                offsets = {key: read_number(values.get(key)) for key in ("start", "end")}
-                record["aspects"] = self._aspects(record["text"], {"term": read_text(value), **offsets})
+                record["aspects"] = self._aspects(record["text"], {**values, "term": read_text(value)})
+
+    def _read_time(self, record: Record, value: Any) -> None:
+        try:
+            time = read_time(value, self.options.date_order)
+        except AmbiguousDateError:
+            # Among year-first times, an odd one is a slip. Otherwise it is how the file writes its dates.
+            if not self._has_year_first_times:
+                raise
+            time = None
+        if time:
+            record["time"] = time
+            self._has_year_first_times = self._has_year_first_times or parse_time(value) is not None
+        else:
+            self._broken_times.append(f"{value!r} ({record['origin']})")
 
     def _aspects(self, text: str, aspect: Any) -> list[Record]:
+        if isinstance(aspect, Mapping):
+            aspect = {**aspect, **{key: read_number(aspect.get(key)) for key in ("start", "end")}}
         spans = locate_aspect(text, aspect)
         given = aspect.get("labels") if self.with_labels and isinstance(aspect, Mapping) else None
         return [
@@ -148,7 +162,7 @@ class RecordParser:
         """Say what was passed over."""
         if self._broken_times:
             logger.warning(
-                "%d times are broken or ambiguous, such as %s. Those posts are kept, in row order.",
+                "%d times are broken, such as %s. Those posts are kept, in row order.",
                 len(self._broken_times),
                 self._broken_times[0],
             )

@@ -62,4 +62,4 @@ def encode_profile(profile: Any, expected: ProfileKind) -> NDArray[np.float64]:
             raise InputError(f"{name} is missing or outside {low:g}..{high:g}")
         if expected["kind"] == "answers" and not float(value).is_integer():
             raise InputError(f"{name} is not a whole number")
-    return np.interp(list(values.values()), (low, high), (-HALF_RANGE, HALF_RANGE))
+    return np.asarray(np.interp(list(values.values()), (low, high), (-HALF_RANGE, HALF_RANGE)))

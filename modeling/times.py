@@ -14,6 +14,9 @@ _YEAR_FIRST = re.compile(
 def parse_time(value: Any) -> datetime | None:
     """Read a datetime, ISO 8601 or a year-first date. A broken or missing time is `None`."""
     text = unicodedata.normalize("NFKC", str(value)).strip()
+    if text.isdigit() and len(text) != len("20200601"):
+        # `fromisoformat` would find a date in a Unix time.
+        return None
     try:
         if match := _YEAR_FIRST.fullmatch(text):
             year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())

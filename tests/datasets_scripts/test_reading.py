@@ -180,16 +180,19 @@ def test_mistakes_are_named_by_row_and_column(tmp_path, name, content, message):
 
 
 @pytest.mark.parametrize(
-    ("text", "time"),
-    [
-        ("June 1, 2020 8:04 PM", "2020-06-01T20:04"),
-        ("25/06/2020", "2020-06-25T00:00"),
-        ("01/02/2020", None),
-        ("6/25", None),
-    ],
+    "text",
+    ["June 1, 2020 8:00 PM", "2020-06-01 8:00 PM", "01.06.2020 20:00", "43983.833333", 1591041600, 1591041600000],
 )
-def test_a_date_is_never_guessed(text, time):
-    assert read_time(text) == time
+def test_dates_spelt_in_other_ways(text):
+    assert read_time(text, "day-first") == "2020-06-01T20:00"
+
+
+def test_a_date_is_never_guessed(tmp_path):
+    assert read_time("6/25") is None
+    with pytest.raises(InputError, match=r"row 3, column 'date'.*--date-order"):
+        read(tmp_path / "a.csv", "text,date\n雨,01/25/2020\n雪,01/02/2020\n")
+    assert read(tmp_path / "a.csv", date_order="month-first")[1]["time"] == "2020-01-02T00:00"
+    assert "time" not in read(tmp_path / "a.csv", "text,date\n雨,2020/01/25\n雪,20/01/02\n")[1]
 
 
 def test_personality_tables(tmp_path):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from kanjo.datasets_scripts.cells import DATE_ORDERS
 from kanjo.datasets_scripts.columns import ReadOptions
 from kanjo.evaluation.scores import SUMMARIES
 from kanjo.modeling.errors import InputError
@@ -50,6 +51,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     help_text = "which column holds a field or label, as in writer_id=投稿者,joy=嬉しさ"
     group.add_argument("--columns", action="append", default=[], metavar="NAME=HEADER,...", help=help_text)
     group.add_argument("--sheet", metavar="NAME", help="which sheet of a workbook, where several have posts")
+    add_option(group, "--date-order", choices=DATE_ORDERS, help="how to read a date such as 01/02/2024")
     group.add_argument("--encoding", help="needed only for text that is not UTF-8, UTF-16 or CP932")
 
 
@@ -65,7 +67,13 @@ def _column_mapping(items: Sequence[str]) -> dict[str, str]:
 
 def reading_options(arguments: argparse.Namespace, scales: Scales) -> ReadOptions:
     text = {"text": arguments.text_column} if arguments.text_column else {}
-    return ReadOptions(scales, {**_column_mapping(arguments.columns), **text}, arguments.encoding, arguments.sheet)
+    return ReadOptions(
+        scales,
+        {**_column_mapping(arguments.columns), **text},
+        arguments.encoding,
+        arguments.sheet,
+        arguments.date_order,
+    )
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:

@@ -1,14 +1,15 @@
 """Reading back what `kanjo predict` wrote, in any of its formats."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kanjo.datasets_scripts.cells import read_number, read_text
 from kanjo.datasets_scripts.columns import ReadOptions, assign_roles
-from kanjo.datasets_scripts.tables import Row, is_blank, read_table
+from kanjo.datasets_scripts.tables import Row, read_table
 from kanjo.datasets_scripts.workbooks import sheet_names
 from kanjo.inference.output_formats import aspects_path, unguard
 from kanjo.inference.result_tables import PREFIX
@@ -18,7 +19,9 @@ from kanjo.modeling.targets import VIEWS
 # A file that was scored twice has a second set of columns, which end in _2 and take precedence.
 _SCORE = re.compile(rf"{PREFIX}(.+)_score(_\d+)?")
 _ADDED = re.compile(rf"{PREFIX}.*|(error|personalized)(_\d+)?")
-_NOT_RESULTS = "this is neither the output of `kanjo predict` nor that of `kanjo evaluate --json`"
+_NOT_RESULTS = (
+    "this is neither the output of `kanjo predict`, with its added headers unchanged, nor `kanjo evaluate --json`"
+)
 
 
 class Estimate(NamedTuple):
@@ -56,11 +59,15 @@ def _score_columns(header: Sequence[str]) -> dict[str, tuple[str, str]]:
     return {match[1]: (f"{PREFIX}{match[1]}{match[2] or ''}", match[0]) for match in matches}
 
 
-def _estimates(cells: Mapping[str, Any], columns: Mapping[str, tuple[str, str]]) -> Estimates:
-    given = (
-        (name, cells[level], cells[score]) for name, (level, score) in columns.items() if not is_blank(cells[level])
-    )
-    return {name: Estimate(int(read_number(level)), float(read_number(score))) for name, level, score in given}
+def _estimates(row: Row, columns: Mapping[str, tuple[str, str]]) -> Estimates:
+    estimates = {}
+    for name, headers in columns.items():
+        level, score = (read_number(row.cells.get(header)) for header in headers)
+        if all(isinstance(number, int | float) and math.isfinite(number) for number in (level, score)):
+            estimates[name] = Estimate(int(level), float(score))
+        elif (level, score) != (None, None):
+            raise InputError(f"row {row.number}: {' and '.join(headers)} are not both numbers")
+    return estimates
 
 
 def has_results(cells: Sequence[str]) -> bool:
@@ -76,9 +83,9 @@ def _aspect_rows(path: Path, encoding: str | None) -> Iterator[tuple[int, Mentio
     for file, sheet in places:
         table = read_table(file, lambda cells: "term" in cells, encoding, sheet)
         columns = _score_columns(table.header or ())
-        for _, cells in table.rows:
-            term = unguard(read_text(cells["term"]))
-            yield int(cells["row"]), Mention(term, int(cells["start"]), _estimates(cells, columns))
+        for row in table.rows:
+            term = unguard(read_text(row.cells["term"]))
+            yield int(row.cells["row"]), Mention(term, int(row.cells["start"]), _estimates(row, columns))
 
 
 def _from_table(path: Path, header: list[str], rows: Iterator[Row], options: ReadOptions) -> Iterator[ScoredPost]:
@@ -93,11 +100,11 @@ def _from_table(path: Path, header: list[str], rows: Iterator[Row], options: Rea
     own = [name for name in header if name != text and not _ADDED.fullmatch(name)]
     aspects = groupby(_aspect_rows(path, options.encoding), key=lambda pair: pair[0])
     waiting = next(aspects, None)
-    for number, (_, cells) in zip(count(1), rows):
-        mentions = []
+    for number, row in enumerate(rows, 1):
+        cells, mentions = row.cells, []
         if waiting and waiting[0] == number:
             mentions, waiting = [mention for _, mention in waiting[1]], next(aspects, None)
-        views = {view: found for view, columns in by_view.items() if (found := _estimates(cells, columns))}
+        views = {view: found for view, columns in by_view.items() if (found := _estimates(row, columns))}
         yield ScoredPost(unguard(read_text(cells[text])), {name: cells[name] for name in own}, views, mentions)
 
 
@@ -110,5 +117,5 @@ def read_scored_posts(path: Path, options: ReadOptions) -> Iterator[ScoredPost]:
             yield from _from_table(path, table.header, table.rows, options)
     except InputError:
         raise
-    except (KeyError, TypeError, ValueError, AttributeError):
+    except (KeyError, TypeError, ValueError, OverflowError, AttributeError):
         raise InputError(_NOT_RESULTS) from None

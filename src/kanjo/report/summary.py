@@ -90,6 +90,7 @@ class Summary:
         self.differing = Counter[str]()
         self.time_column: str | None = None
         self._by, self._too_varied = by, set[str]()
+        self._date_order = options.date_order
         self._hours: dict[str, Means] = defaultdict(Means)
         self._partings: list[tuple[float, int, Excerpt, dict[str, Estimates]]] = []
         timing = replace(options, columns={name: header for name, header in options.columns.items() if name == "time"})
@@ -122,7 +123,7 @@ class Summary:
     def _group(self, post: ScoredPost, estimates: Estimates) -> None:
         if time_column := self._time_column_of(tuple(post.columns)):
             self.time_column = time_column
-            if time := read_time(post.columns[time_column]):
+            if time := read_time(post.columns[time_column], self._date_order):
                 self._hours[time[:13]].add(estimates)
             else:
                 self.undated += 1

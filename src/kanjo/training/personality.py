@@ -61,6 +61,9 @@ def gather_profiles(options: TrainOptions, splits: Mapping[str, Sequence[Record]
                 raise InputError(f"{record['origin']} names no writer to look up")
             if record["writer_id"] not in profiles:
                 raise InputError(f"writer {record['writer_id']} ({record['origin']}) has no profile")
+        # Other rows, such as a total, must not decide the scale.
+        writers = {record.get("writer_id") for record in records}
+        profiles = {writer: profile for writer, profile in profiles.items() if writer in writers}
         answers, traits = split_profile(next(iter(profiles.values())))
         if traits or answers is None:
             kind = _trait_kind(profiles, options.personality_scale)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 from dateutil import parser
@@ -22,15 +23,18 @@ _SPLIT_NAMES = {
     **dict.fromkeys(("dev", "development", "val", "valid", "validation", "検証"), "dev"),
     **dict.fromkeys(("test", "testing", "テスト", "評価"), "test"),
 }
-_NO_NUMBER = ("na", "n/a", "#n/a", "nan", "null", "none", "-")
+_NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 
 
 def read_number(value: Any) -> Any:
     """`2.0`, `2,0`, `+1`, `２` and `−1` as numbers, and `None` for an empty cell. Anything else is left as it is."""
-    if is_blank(value):
-        return None
-    if not isinstance(value, str):
-        return value
+    if isinstance(value, str):
+        return _typed_number(value)
+    return None if is_blank(value) else value
+
+
+@lru_cache(maxsize=2**15)
+def _typed_number(value: str) -> Any:
     text = unicodedata.normalize("NFKC", value).strip().replace("−", "-")
     if text.lower() in _NO_NUMBER:
         return None

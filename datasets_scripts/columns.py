@@ -147,7 +147,11 @@ def assign_roles(headers: Sequence[str], options: ReadOptions, needed: Iterable[
     free = [header for header in headers if header not in mapped]
     roles = Roles({}, {}, [])
     for name in needed:
+        if name in ("start", "end") and "term" not in roles.fields:
+            continue
         found = [header for header, to in mapped.items() if _FIELDS.get(to) == name] or _headers_for(name, free)
+        if name != "text":
+            found = [header for header in found if canonical(header) == name] or found
         if len(found) > 1:
             option = "--text-column NAME" if name == "text" else f"--columns {name}=NAME"
             raise InputError(f"the {name} could be in {' or '.join(map(repr, found))}: choose with {option}")

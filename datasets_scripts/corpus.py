@@ -67,7 +67,7 @@ def _with_splits(source: Source, counts: Counter[str]) -> list[Record]:
         raise InputError(f"{unsplit[0]['origin']}: this row has no split, though others in {source.name} have")
     if not unsplit:
         return records
-    logger.info("%s has no splits: 8:1:1 by writer, or by text where writers are too few", source.name)
+    logger.info("%s names no splits, so its train, dev and test are 8:1:1 by writer, or else by text", source.name)
     return hold_out(records, ("test", "dev"))
 
 

@@ -155,7 +155,7 @@ def _choose_delimiter(top: list[str], suffix: str, is_header: HeaderTest) -> str
 
 
 def _with_header(numbered: Iterable[Cells], is_header: HeaderTest) -> Table:
-    filled = (row for row in numbered if _filled(row[1]))
+    filled = (row for row in numbered if not all(map(is_blank, row[1])))
     if not (top := list(islice(filled, _TITLE_ROWS))):
         raise InputError("the file is empty")
     at = _find_header([cells for _, cells in top], is_header)

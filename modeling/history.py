@@ -31,6 +31,8 @@ def chronological(posts: Sequence[Post]) -> list[tuple[datetime | None, int]]:
 def _standard_score(post: Post, head: Head, level: int) -> float | None:
     """PEB's term for one post: (the writer's label - the mean label) / the labels' standard deviation."""
     readers = post.get("readers") or [post.get("reader") or {}]
+    if not isinstance(readers, list | tuple) or not all(isinstance(labels, Mapping) for labels in readers):
+        raise InputError('`reader` holds labels such as {"joy": 2}, and `readers` a list of those')
     given = [labels[head.target] for labels in readers if labels.get(head.target) is not None]
     if not given:
         return None

@@ -140,6 +140,23 @@ def test_own_targets_and_a_column_mapping(tmp_path):
     assert records == [{"text": "雨", "writer_id": "佐藤", "writer": {"empathy": 7}}]
 
 
+def test_lookalike_columns_are_no_obstacle(tmp_path):
+    assert read(tmp_path / "mail.csv", "post_id,id,text,from,start\n9,1,雨,佐藤,朝\n") == [{"id": "1", "text": "雨"}]
+
+
+def test_a_workbook_with_several_sheets_of_posts(tmp_path):
+    book = openpyxl.Workbook()
+    for month in ("4月", "5月"):
+        sheet = book.create_sheet(month)
+        sheet.append(["id", "本文"])
+        sheet.append([7, month])
+        sheet["A2"].number_format = "000"
+    book.save(tmp_path / "book.xlsx")
+    with pytest.raises(InputError, match="--sheet among '4月', '5月'"):
+        read(tmp_path / "book.xlsx")
+    assert read(tmp_path / "book.xlsx", sheet="5月") == [{"id": "007", "text": "5月"}]
+
+
 def test_a_flat_table_of_aspects(tmp_path):
     records = read(
         tmp_path / "flat.csv",

@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import torch
+
 from kanjo.datasets_scripts.cells import DATE_ORDERS
 from kanjo.datasets_scripts.columns import ReadOptions
 from kanjo.evaluation.scores import SUMMARIES
@@ -38,6 +40,14 @@ def parse_share(text: str) -> float:
     if not 0 <= (share := float(text)) < 1:
         raise argparse.ArgumentTypeError(f"{text} is not at least 0 and below 1")
     return share
+
+
+def parse_device(text: str) -> str:
+    try:
+        torch.empty(0, device=text)
+    except (RuntimeError, AssertionError):
+        raise argparse.ArgumentTypeError(f"there is no device {text!r} here") from None
+    return text
 
 
 def add_targets(parser: argparse.ArgumentParser) -> None:
@@ -79,6 +89,8 @@ def reading_options(arguments: argparse.Namespace, scales: Scales) -> ReadOption
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a folder or a Hub id")
     parser.add_argument("--revision", help="a branch, tag or commit of a Hub model")
-    parser.add_argument("--device", help="cpu, cuda, cuda:1... (default: the GPU where there is one)")
+    parser.add_argument(
+        "--device", type=parse_device, help="cpu, cuda, cuda:1... (default: the GPU where there is one)"
+    )
     parser.add_argument("--personality", metavar="FILE", help="writers' profiles, joined on writer id")
     parser.add_argument("--history", metavar="FILE", help="writers' earlier labelled posts, joined on writer id")

@@ -31,12 +31,22 @@ def _when_to_evaluate(overrides: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def _check(overrides: Mapping[str, Any]) -> None:
+    """The Trainer would meet these mistakes late, and with a traceback."""
+    for name in ("per_device_train_batch_size", "per_device_eval_batch_size", "gradient_accumulation_steps"):
+        if overrides.get(name, 1) < 1:
+            raise InputError(f"--{name} is 1 or more")
+    if overrides.get("metric_for_best_model", "qwk").removeprefix("eval_") not in ("qwk", "loss"):
+        raise InputError("--metric_for_best_model is qwk or loss")
+
+
 def posts_a_step(arguments: Any) -> int:
     processes = 1 if arguments.accelerator_config.split_batches else arguments.world_size
     return int(arguments.per_device_train_batch_size * processes * arguments.gradient_accumulation_steps)
 
 
 def build_arguments(output_dir: str, recipe: Mapping[str, Any], overrides: Mapping[str, Any]) -> TrainingArguments:
+    _check(overrides)
     use_cpu = overrides.get("use_cpu", not torch.accelerator.is_available())
     processes = int(os.environ.get("WORLD_SIZE", "1"))
     # The recipe's batch is the whole batch: the processes share it, and so take the steps that one would.

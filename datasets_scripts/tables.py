@@ -1,14 +1,12 @@
 """Rows out of files as people save them. Nothing here knows what a column means."""
 
-import csv
-import json
 import shutil
 import sys
 import tempfile
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
@@ -16,14 +14,15 @@ import chardet
 
 from kanjo.modeling.errors import InputError
 
+from . import json_rows
+from .delimited import HeaderTest, choose_delimiter, delimited_rows
 from .workbooks import sheet_rows
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", *json_rows.SUFFIXES)
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp932")
 _SAMPLE_BYTES = 2**20
 _TITLE_ROWS = 30
 
-HeaderTest = Callable[[Sequence[str]], bool]
 Cells = tuple[int, Sequence[Any]]
 
 
@@ -89,35 +88,6 @@ def _lines(path: Path, encoding: str | None) -> Iterator[str]:
             raise InputError(f"this is not {file.encoding} text: name its encoding with --encoding") from None
 
 
-def _delimited(lines: Iterator[str], delimiter: str) -> Iterator[Cells]:
-    csv.field_size_limit(2**31 - 1)
-    taken: list[str] = []
-    returned: deque[str] = deque()
-
-    def take() -> str:
-        taken.append(returned.popleft() if returned else next(lines, ""))
-        return taken[-1]
-
-    number, width = 1, 0
-    reader = csv.reader(iter(take, ""), delimiter=delimiter, strict=True)
-    while True:
-        taken.clear()
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            cells = taken[0].removesuffix("\n").split(delimiter)
-            if delimiter != "\t" or len(cells) != width:
-                raise InputError(f"row {number} has a stray or unclosed quote ({error})") from None
-            # Tab-separated files are often written with no quoting, so this quote is the post's own.
-            returned.extendleft(filter(None, reversed(taken[1:])))
-            del taken[1:]
-            reader = csv.reader(iter(take, ""), delimiter=delimiter, strict=True)
-        yield number, cells
-        number, width = number + len(taken), max(width, len(cells))
-
-
 def _filled(cells: Sequence[Any]) -> int:
     return sum(not is_blank(cell) for cell in cells)
 
@@ -133,25 +103,6 @@ def _find_header(top: Sequence[Sequence[Any]], is_header: HeaderTest) -> int:
     # A title such as 口コミ can be a column's name too, but it stands alone in its row.
     passing = [index for index, cells in enumerate(top) if is_header(_names(cells))]
     return next(chain((i for i in passing if _filled(top[i]) > 1), passing, wide))
-
-
-def _choose_delimiter(top: list[str], suffix: str, is_header: HeaderTest) -> str | None:
-    """The delimiter under which a header shows. `None` if there is no header."""
-    usual = "," if suffix == ".csv" else "\t"
-    widths: dict[str, int] = {}
-    for delimiter in dict.fromkeys([usual, ",", "\t", ";"]):
-        rows = [next(csv.reader([line[: _SAMPLE_BYTES // 16]], delimiter=delimiter), []) for line in top]
-        if suffix not in (".csv", ".tsv"):
-            # Among lines of plain text, a post that reads "本文" is no header.
-            rows = [cells for index, cells in enumerate(rows) if index == 0 or len(cells) > 1]
-        widths[delimiter] = max((len(cells) for cells in rows if is_header(cells)), default=0)
-    if any(widths.values()):
-        return max(widths, key=lambda delimiter: widths[delimiter])
-    return (
-        max(widths, key=lambda delimiter: sum(delimiter in line for line in top))
-        if suffix in (".csv", ".tsv")
-        else None
-    )
 
 
 def _with_header(numbered: Iterable[Cells], is_header: HeaderTest) -> Table:
@@ -186,36 +137,6 @@ def _parquet(path: Path) -> Table:
     return Table(file.schema_arrow.names, (Row(number, cells) for number, cells in enumerate(rows, 1)))
 
 
-def _parse_json(text: str, first_line: int) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"row {first_line + error.lineno - 1} is not valid JSON: {error.msg}") from None
-    except (RecursionError, ValueError):
-        raise InputError(f"row {first_line} is nested too deeply or holds a number that is too long") from None
-
-
-def _is_json_object(line: str) -> bool:
-    try:
-        return isinstance(_parse_json(line, 1), dict)
-    except InputError:
-        return False
-
-
-def _json_rows(lines: Iterator[str], one_a_line: bool) -> Iterator[Row]:
-    if one_a_line:
-        values: Iterable[tuple[int, Any]] = (
-            (n, _parse_json(line.rstrip(), n)) for n, line in enumerate(lines, 1) if line.strip()
-        )
-    else:
-        document = _parse_json("".join(lines), 1)
-        values = enumerate(document if isinstance(document, list) else [document], 1)
-    for number, value in values:
-        if not isinstance(value, dict | str):
-            raise InputError(f"row {number} is neither an object nor a string")
-        yield Row(number, {"text": value} if isinstance(value, str) else value)
-
-
 def read_table(path: Path, is_header: HeaderTest, encoding: str | None = None, sheet: str | None = None) -> Table:
     """Open a CSV, TSV, XLSX, JSON, JSON Lines, Parquet or plain text file. Rows are read as they are asked for."""
     suffix = path.suffix.lower()
@@ -239,14 +160,9 @@ def read_table(path: Path, is_header: HeaderTest, encoding: str | None = None, s
     if not filled:
         raise InputError("the file is empty")
     lines, first = chain(top, rest), filled[0].strip()
-    unnamed = suffix not in SUFFIXES
-    if suffix in (".json", ".jsonl", ".ndjson") or (
-        unnamed and (first in ("[", "{") or first.startswith(('{"', '[{"', '["')))
-    ):
-        return Table(
-            None, _json_rows(lines, _is_json_object(first) or (suffix != ".json" and not unnamed and first[0] != "["))
-        )
-    if delimiter := _choose_delimiter(filled, suffix, is_header):
-        return _with_header(_delimited(lines, delimiter), is_header)
+    if suffix in json_rows.SUFFIXES or (suffix not in SUFFIXES and json_rows.looks_like_json(first)):
+        return Table(None, starmap(Row, json_rows.json_rows(lines, first, suffix)))
+    if delimiter := choose_delimiter(filled, suffix, is_header):
+        return _with_header(delimited_rows(lines, delimiter), is_header)
     posts = (Row(number, {"text": line.removesuffix("\n")}) for number, line in enumerate(lines, 1) if line.strip())
     return Table(["text"], posts)

@@ -11,7 +11,7 @@ import pytest
 from helpers import SHOES, close, parse_jsonl, two_processes, write_jsonl
 
 import kanjo
-from kanjo.inference import output_formats, scoring
+from kanjo.inference import scoring, sheets
 
 HEADER = ["番号", "本文", "error", "メモ", "メモ"]
 ROWS = [
@@ -109,7 +109,7 @@ def test_odd_rows_never_crash_a_run_or_change_another(run, trained, tmp_path, fa
     ]
     posts = write_jsonl(tmp_path / "posts.jsonl", [{"text": text} for text in (*odd, SHOES)])
     results = parse_jsonl(run("predict", trained(family), posts))
-    assert "10 rows scored; 1 refused" in run.err
+    assert "Rows scored: 10; 1 refused" in run.err
     assert [index for index, result in enumerate(results) if "error" in result] == [9]
     assert results[3]["text"] == "\ud83d"
     assert results[-1] == close(kanjo.pipeline(trained(family))(SHOES))
@@ -124,7 +124,7 @@ def test_a_run_that_fails_destroys_nothing(run, trained, reviews, tmp_path, monk
     monkeypatch.setattr(scoring, "_score", None)
     long = write_jsonl(tmp_path / "long.jsonl", [{"text": "雨"}, {"text": "😀" * 17_000}])
     assert "row 2: a sheet's cell holds 32,767" in run("predict", trained(), long, "--output", output, fails=True)
-    monkeypatch.setattr(output_formats, "XLSX_ROWS", 3)
+    monkeypatch.setattr(sheets, "XLSX_ROWS", 3)
     assert "a sheet holds 3 rows" in run("predict", trained(), reviews, "--output", output, fails=True)
     assert (output.read_text(), reviews.read_bytes()) == ("last week's", before)
 

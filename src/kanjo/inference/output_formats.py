@@ -1,9 +1,6 @@
 """Writing results. Each format takes rows as they come, so memory stays flat."""
 
 import csv
-import datetime
-import json
-import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,14 +9,13 @@ from typing import IO, Any
 
 from kanjo.datasets_scripts.tables import Row, is_blank
 from kanjo.modeling.decoding import Result
-from kanjo.modeling.errors import InputError
 
 from .input_file import InputFile
-from .result_tables import ResultTables
+from .result_tables import ResultTables, as_text
 from .scoring import json_line
+from .sheets import Sheets
 
 SUFFIXES = (".jsonl", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
-XLSX_ROWS, XLSX_COLUMNS, XLSX_CELL = 1_048_576, 16_384, 32_767
 _PARQUET_GROUP = 8192
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?\s*")
@@ -30,21 +26,6 @@ AddRow = Callable[[Sequence[Any]], Any]
 
 def aspects_path(output: Path) -> Path:
     return output.with_name(f"{output.stem}.aspects{output.suffix}")
-
-
-def check_xlsx_limits(file: InputFile, tables: ResultTables) -> None:
-    instead = "write .csv, .parquet or .jsonl instead"
-    if file.length >= XLSX_ROWS or len(tables.own) + len(tables.added) > XLSX_COLUMNS:
-        raise InputError(f"{file.name}: a sheet holds {XLSX_ROWS:,} rows and {XLSX_COLUMNS:,} columns: {instead}")
-    if file.longest_cell[0] > XLSX_CELL:
-        raise InputError(
-            f"{file.name}, row {file.longest_cell[1]}: a sheet's cell holds {XLSX_CELL:,} characters: {instead}"
-        )
-
-
-def _as_text(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, dict | list) else str(value)
-    return text.encode(errors="replace").decode()
 
 
 def write_json(stream: IO[bytes], file: InputFile, scored: Scored, as_array: bool = False) -> None:
@@ -64,7 +45,7 @@ def _guard(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running the cell as a formula."""
     if value is None or isinstance(value, int | float):
         return value
-    text = _as_text(value)
+    text = as_text(value)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
@@ -100,7 +81,7 @@ def _parquet(path: Path, own: Sequence[Any], added: dict[str, type]) -> Iterator
 
         def add(cells: Sequence[Any]) -> None:
             waiting.append(
-                [_as_text(c) if text and c is not None else c for c, text in zip(cells, is_text, strict=True)]
+                [as_text(c) if text and c is not None else c for c, text in zip(cells, is_text, strict=True)]
             )
             if len(waiting) == _PARQUET_GROUP:
                 flush()
@@ -109,54 +90,13 @@ def _parquet(path: Path, own: Sequence[Any], added: dict[str, type]) -> Iterator
         flush()
 
 
-class _Sheets:
-    """A sheet that continues on another when it is full, as the aspects' can be."""
-
-    def __init__(self, book: Any, name: str, header: Sequence[str]) -> None:
-        self._book, self._name, self._header, self._count = book, name, header, 0
-        patterns = {datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss"}
-        self._formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in patterns.items()}
-        self._start()
-
-    def _start(self) -> None:
-        self._count, self._row = self._count + 1, 0
-        self._sheet = self._book.add_worksheet(self._name if self._count == 1 else f"{self._name} {self._count}")
-        self._sheet.freeze_panes(1, 0)
-        self._sheet.set_column(0, len(self._header) - 1, 20)
-        self(self._header)
-
-    def __call__(self, cells: Sequence[Any]) -> None:
-        if self._row == XLSX_ROWS:
-            self._start()
-        for column, value in enumerate(cells):
-            if value is None or value == "" or value != value:
-                continue
-            if isinstance(value, bool):
-                self._sheet.write_boolean(self._row, column, value)
-            # A sheet's numbers have 15 digits, and a post's id often has more.
-            elif (isinstance(value, int) and abs(value) < 10**15) or (
-                isinstance(value, float) and math.isfinite(value)
-            ):
-                self._sheet.write_number(self._row, column, value)
-            elif type(value) in self._formats and not getattr(value, "tzinfo", None):
-                self._sheet.write_datetime(self._row, column, value, self._formats[type(value)])
-            else:
-                text = _as_text(value)
-                # XlsxWriter would take this for its own rich-text markup, and write it unescaped.
-                if text.startswith("<r>") and text.endswith("</r>"):
-                    self._sheet.write_rich_string(self._row, column, text[0], text[1], text[2:])
-                else:
-                    self._sheet.write_string(self._row, column, text)
-        self._row += 1
-
-
 def _open_tables(stack: ExitStack, path: Path, tables: ResultTables) -> tuple[AddRow, AddRow | None]:
     header, aspects, suffix = [*tables.own, *tables.added], tables.aspect_columns, path.suffix.lower()
     if suffix == ".xlsx":
         import xlsxwriter
 
         book = stack.enter_context(xlsxwriter.Workbook(path, {"constant_memory": True, "use_zip64": True}))
-        return _Sheets(book, "posts", header), _Sheets(book, "aspects", list(aspects)) if aspects else None
+        return Sheets(book, "posts", header), Sheets(book, "aspects", list(aspects)) if aspects else None
     if suffix == ".parquet":
         import pyarrow.parquet
 
@@ -176,5 +116,6 @@ def write_output(path: Path, tables: ResultTables, scored: Scored) -> None:
         add_post, add_aspect = _open_tables(stack, path, tables)
         for number, (row, result) in enumerate(scored, 1):
             add_post(tables.post_row(row, result))
-            for cells in tables.aspect_rows(number, result) if add_aspect else ():
-                add_aspect(cells)  # type: ignore[misc]
+            if add_aspect:
+                for cells in tables.aspect_rows(number, result):
+                    add_aspect(cells)

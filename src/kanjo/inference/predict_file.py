@@ -17,9 +17,10 @@ from kanjo.modeling.errors import InputError
 
 from .block_store import BlockStore
 from .input_file import InputFile
-from .output_formats import SUFFIXES, aspects_path, check_xlsx_limits, write_json, write_output
+from .output_formats import SUFFIXES, aspects_path, write_json, write_output
 from .result_tables import ResultTables
 from .scoring import score_blocks
+from .sheets import check_xlsx_limits
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +63,7 @@ def _counted(results: Iterable[Result]) -> Iterator[Result]:
         yield result
     personalized = f", {counts['personalized']:,} of them personalised" * bool(counts["personalized"])
     refused = f"; {counts['error']:,} refused (see `error`)" * bool(counts["error"])
-    logger.info("%s rows scored%s%s", f"{counts['rows'] - counts['error']:,}", personalized, refused)
+    logger.info("Rows scored: %s%s%s", f"{counts['rows'] - counts['error']:,}", personalized, refused)
 
 
 def predict_to_stdout(analyze: Any, file: InputFile, writers: Writers) -> None:

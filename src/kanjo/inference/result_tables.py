@@ -1,5 +1,6 @@
 """Results as flat tables: the user's own with columns added, and a long one of aspects."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,11 @@ from .input_file import InputFile
 
 # With the prefix, no estimate is ever read back as a label.
 PREFIX = "pred_"
+
+
+def as_text(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, dict | list) else str(value)
+    return text.encode(errors="replace").decode()
 
 
 def _estimate_columns(heads: Sequence[Head], with_group: bool) -> dict[str, type]:

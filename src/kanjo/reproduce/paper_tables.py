@@ -32,9 +32,10 @@ class PaperTable:
         rows = [[*keys, *(figure(figures[n]) if n in figures else "" for n in names)] for keys, figures in self.rows]
         method = (
             f"QWK on the {grid.split} split of {', '.join(corpus.names)}, recipe {grid.options.recipe}, "
-            f"mean of {grid.seeds} seed(s){' less the best and the worst' * (grid.seeds >= 5)}. "
-            "Published rows come from the paper's own data, splits and backbones, so they are not comparable."
+            f"mean of {grid.seeds} seed(s){' less the best and the worst' * (grid.seeds >= 5)}."
         )
+        if any(keys[-1] == "published" for keys, _ in self.rows):
+            method += " Published rows come from the paper's own data, splits and backbones, so they are not comparable."
         demo = ["The data is kanjo's model-written sample: these figures say nothing about quality."]
         notes = [*self.notes, *(demo if SAMPLE in corpus.credits else ())]
         text = "\n\n".join([f"# Table {self.number}: {self.title}", method, *notes, markdown_table(rows, header)])

@@ -1,54 +1,42 @@
-"""Posts a second in training: `kanjo train` beside the stock Trainer's defaults, on the same posts."""
+"""Posts a second in training, as the Trainer counts them: `kanjo train` beside the stock Trainer's defaults."""
 
+import re
+import subprocess
+import sys
 import tempfile
-import time
-from dataclasses import replace
 
 from common import benchmark_parser
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trainer, TrainingArguments
 
 from kanjo.datasets_scripts.corpus import load_corpus
-from kanjo.training import run
-from kanjo.training.options import TrainOptions
-
-BATCH = 32
 
 
-def stock(backbone, records, folder):
+def stock(backbone, files, folder):
     tokenizer = AutoTokenizer.from_pretrained(backbone)
     model = AutoModelForSequenceClassification.from_pretrained(backbone, num_labels=4)
-    rows = [{**tokenizer(record["text"]), "label": record["writer"]["joy"]} for record in records]
-    arguments = TrainingArguments(folder, per_device_train_batch_size=BATCH, num_train_epochs=1, save_strategy="no")
-    trainer = Trainer(model, arguments, train_dataset=rows, processing_class=tokenizer)
-    started = time.perf_counter()
-    trainer.train()
-    return len(records) / (time.perf_counter() - started)
+    # Its batches are drawn at random, so every tenth post gives the rate of all. The labels do not affect it.
+    records = load_corpus(files).split("train")[::10]
+    rows = [{**tokenizer(record["text"]), "label": index % 4} for index, record in enumerate(records)]
+    arguments = TrainingArguments(folder, per_device_train_batch_size=32, num_train_epochs=1, save_strategy="no")
+    return (
+        Trainer(model, arguments, train_dataset=rows, processing_class=tokenizer)
+        .train()
+        .metrics["train_samples_per_second"]
+    )
 
 
-def ours(backbone, corpus, folder):
-    """Like the stock run, this times the Trainer alone, from its first step."""
-    fit, seconds = run.fit, []
-
-    def timed_fit(*arguments, **options):
-        started = time.perf_counter()
-        trainer = fit(*arguments, **options)
-        seconds.append(time.perf_counter() - started)
-        return trainer
-
-    run.fit = timed_fit
-    overrides = {"num_train_epochs": 1, "eval_strategy": "no", "save_strategy": "no"}
-    run.train(TrainOptions(folder, backbone=backbone, overrides=overrides), corpus)
-    return len(corpus.split("train")) / seconds[0]
+def ours(backbone, files, folder):
+    command = [sys.executable, "-m", "kanjo", "train", "--data", *files, "--backbone", backbone, "--output_dir", folder]
+    one_epoch = ["--num_train_epochs", "1", "--eval_strategy", "no", "--save_strategy", "no"]
+    log = subprocess.run([*command, *one_epoch], capture_output=True, text=True, check=True).stderr
+    return float(re.search(r"train_samples_per_second': '?([\d.]+)", log)[1])
 
 
 def main():
-    arguments = benchmark_parser(__doc__, "WRIME's emotions.tsv").parse_args()
-    corpus = load_corpus([arguments.data])
-    corpus = replace(corpus, records=corpus.split("train") + corpus.split("dev")[:BATCH])
+    arguments = benchmark_parser(__doc__, "a folder with emotions.tsv and polarity.tsv").parse_args()
+    files = [arguments.data / name for name in ("emotions.tsv", "polarity.tsv")]
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
-        # The stock batches are drawn at random, so every fourth post gives the same rate as all.
-        theirs = stock(arguments.backbone, corpus.split("train")[::4], first)
-        own = ours(arguments.backbone, corpus, second)
+        own, theirs = ours(arguments.backbone, files, first), stock(arguments.backbone, files, second)
     print(f"stock Trainer {theirs:.1f} posts/s, kanjo {own:.1f} posts/s: {own / theirs:.1f} times")
 
 

@@ -82,6 +82,13 @@ def test_the_figures_drawn(tmp_path):
     assert (petal["share"], len(petal["paths"])) == (0.75, 3)
 
 
+def test_a_term_that_divides_people_is_listed_on_both_sides(tmp_path):
+    mentions = [{"term": "雨", "start": 0, "labels": {"polarity": {"level": n, "score": n}}} for n in (2, -2)]
+    file = write_jsonl(tmp_path / "out.jsonl", [{"text": "雨", "aspects": [mention]} for mention in mentions])
+    summary = Summary(read_scored_posts(file, ReadOptions()), [], ReadOptions())
+    assert [len(summary.top_terms("polarity", sign)) for sign in (1, -1)] == [1, 1]
+
+
 def test_an_evaluation(run, trained, tmp_path):
     records = [{**r, "text": r["text"] + ATTACK} for r in SAMPLE if r["split"] == "test"]
     model, posts = trained("bert", "--task multitask"), write_jsonl(tmp_path / "test.jsonl", records)

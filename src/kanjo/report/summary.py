@@ -60,18 +60,18 @@ class Means:
 
 @dataclass
 class Term:
-    """`levels` sums each target's levels. `extremes` holds the lowest and highest scoring mention for each."""
+    """`levels` counts each target's levels. `extremes` holds the lowest and highest scoring mention for each."""
 
     name: str
     means: Means = field(default_factory=Means)
-    levels: Counter[str] = field(default_factory=Counter)
+    levels: defaultdict[str, Counter[int]] = field(default_factory=lambda: defaultdict(Counter))
     extremes: dict[tuple[str, int], tuple[float, Excerpt]] = field(default_factory=dict)
 
     def add(self, mention: Mention, text: str) -> None:
         self.means.add(mention.estimates)
         shown = excerpt(text, mention)
         for target, (level, score) in mention.estimates.items():
-            self.levels[target] += level
+            self.levels[target][level] += 1
             for sign in (1, -1):
                 self.extremes[target, sign] = max(
                     (sign * score, shown), self.extremes.get((target, sign), (-1e9, shown))
@@ -178,6 +178,12 @@ class Summary:
         return name, periods
 
     def top_terms(self, target: str, sign: int) -> list[Term]:
-        """The terms whose mentions add up to the most levels above 0, or with `sign` -1 below it."""
-        drawing = [term for term in self.terms.values() if sign * term.levels[target] > 0]
-        return heapq.nlargest(5, drawing, key=lambda term: (sign * term.levels[target], sign * term.means.of(target)))
+        """The terms whose mentions add up to the most levels above neutral, or with `sign` -1 below it."""
+        # On a scale such as 1..7 the lowest level is the neutral one, or any frequent term would lead.
+        neutral = max(0, min(min(term.levels[target]) for term in self.terms.values()))
+        drawn = (
+            (sum(max(0, sign * (level - neutral)) * count for level, count in term.levels[target].items()), term)
+            for term in self.terms.values()
+        )
+        top = heapq.nlargest(5, drawn, key=lambda pair: (pair[0], sign * pair[1].means.of(target)))
+        return [term for total, term in top if total]

@@ -35,7 +35,9 @@ class PaperTable:
             f"mean of {grid.seeds} seed(s){' less the best and the worst' * (grid.seeds >= 5)}."
         )
         if any(keys[-1] == "published" for keys, _ in self.rows):
-            method += " Published rows come from the paper's own data, splits and backbones, so they are not comparable."
+            method += (
+                " Published rows come from the paper's own data, splits and backbones, so they are not comparable."
+            )
         demo = ["The data is kanjo's model-written sample: these figures say nothing about quality."]
         notes = [*self.notes, *(demo if SAMPLE in corpus.credits else ())]
         text = "\n\n".join([f"# Table {self.number}: {self.title}", method, *notes, markdown_table(rows, header)])

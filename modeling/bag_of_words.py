@@ -47,7 +47,7 @@ def _tagger() -> Any:
     except ImportError:
         raise InputError("a bag-of-words model needs `pip install fugashi unidic-lite`") from None
     # Named outright: fugashi would prefer the full UniDic where it is installed, and split differently.
-    return fugashi.GenericTagger(f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}"')
+    return fugashi.GenericTagger(f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}" -Owakati')
 
 
 class HashedWordTokenizer(PreTrainedTokenizer):
@@ -64,7 +64,9 @@ class HashedWordTokenizer(PreTrainedTokenizer):
         return ()
 
     def _tokenize(self, text: str, **kwargs: Any) -> list[str]:
-        return [word.surface for word in _tagger()(unicodedata.normalize("NFKC", text).lower())]
+        # Asked for nodes instead, fugashi would keep every word that it has ever seen.
+        words = _tagger().parse(unicodedata.normalize("NFKC", text).lower())
+        return [word for word in words.split(" ") if word]
 
     def _convert_token_to_id(self, token: str) -> int:
         return zlib.crc32(token.encode()) % BUCKETS

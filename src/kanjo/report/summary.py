@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kanjo.datasets_scripts.cells import read_text, read_time
 from kanjo.datasets_scripts.columns import ReadOptions, assign_roles
 from kanjo.modeling.errors import InputError
+from kanjo.modeling.targets import DEFAULT_SCALES
 from kanjo.modeling.text import text_key
 
 from .scored_posts import Estimates, Mention, ScoredPost
@@ -180,7 +181,8 @@ class Summary:
     def top_terms(self, target: str, sign: int) -> list[Term]:
         """The terms whose mentions add up to the most levels above neutral, or with `sign` -1 below it."""
         # On a scale such as 1..7 the lowest level is the neutral one, or any frequent term would lead.
-        neutral = max(0, min(min(term.levels[target]) for term in self.terms.values()))
+        lowest = min(min(term.levels[target]) for term in self.terms.values())
+        neutral = 0 if target in DEFAULT_SCALES else max(0, lowest)
         drawn = (
             (sum(max(0, sign * (level - neutral)) * count for level, count in term.levels[target].items()), term)
             for term in self.terms.values()

@@ -13,7 +13,7 @@ from kanjo.modeling.targets import ASPECTS, VIEWS, Head, Scales
 from kanjo.modeling.text import text_key
 
 from .columns import ReadOptions, check_mapping_was_used
-from .credits import CREDITS, Credit, describe
+from .credits import Credit, describe, strictest_first
 from .merging import merge_records
 from .records import Record
 from .sources import Source, load_source
@@ -85,7 +85,7 @@ def load_corpus(names: Sequence[str], options: ReadOptions | None = None) -> Cor
     kept = [record for record in records if record["split"] != "train" or text_key(record["text"]) not in held_out]
     counts["training rows dropped because their post is held out"] = len(records) - len(kept)
     merged = merge_records(kept, counts)
-    credits = [credit for credit in CREDITS if any(credit in source.credits for source in sources)]
+    credits = strictest_first(credit for source in sources for credit in source.credits)
     for line in (*map(describe, credits), *(f"{count:,} {what}" for what, count in counts.items() if count)):
         logger.info(line)
     return Corpus([source.name for source in sources], merged, credits, +counts)

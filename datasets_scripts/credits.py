@@ -1,5 +1,6 @@
 """Who made a corpus, and on what terms. These follow the data into every card made from it."""
 
+from collections.abc import Iterable
 from typing import TypedDict
 
 
@@ -34,6 +35,17 @@ SAMPLE = Credit(
 )
 # The strictest terms come first.
 CREDITS = (WRIME, CHABSA, SAMPLE)
+
+
+def strictest_first(credits: Iterable[Credit]) -> list[Credit]:
+    """Each of kanjo's known corpora that is among `credits`, once."""
+    given = list(credits)
+    return [credit for credit in CREDITS if credit in given]
+
+
+def card_license(credits: Iterable[Credit]) -> str | None:
+    """The licence that a card declares. The sample's places no terms on what is made from it."""
+    return next((credit["license"] for credit in credits if credit["license"] != SAMPLE["license"]), None)
 
 
 def describe(credit: Credit) -> str:

@@ -8,7 +8,7 @@ from huggingface_hub import DatasetCard, DatasetCardData
 
 from kanjo.datasets_scripts.builders import PostsBuilder
 from kanjo.datasets_scripts.corpus import count_levels, labelled_targets
-from kanjo.datasets_scripts.credits import CREDITS, describe
+from kanjo.datasets_scripts.credits import card_license, describe, strictest_first
 from kanjo.evaluation.tables import markdown_table
 from kanjo.modeling.targets import list_heads
 
@@ -44,7 +44,7 @@ def _describe_config(builder: PostsBuilder) -> dict[str, Any]:
 
 
 def dataset_card(builders: Mapping[str, PostsBuilder], name: str) -> str:
-    credits = [credit for credit in CREDITS if any(credit in builder.corpus.credits for builder in builders.values())]
+    credits = strictest_first(credit for builder in builders.values() for credit in builder.corpus.credits)
     configs = [
         {
             "config_name": config,
@@ -57,7 +57,7 @@ def dataset_card(builders: Mapping[str, PostsBuilder], name: str) -> str:
     ]
     data = DatasetCardData(
         language="ja" if credits else None,
-        license=next((credit["license"] for credit in credits if credit["license"] != "mit"), None),
+        license=card_license(credits),
         task_categories=["text-classification"],
         tags=["kanjo"],
         configs=configs,

@@ -6,7 +6,7 @@ from typing import Any
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
-from kanjo.datasets_scripts.credits import describe
+from kanjo.datasets_scripts.credits import card_license, describe
 from kanjo.evaluation.tables import format_scores
 from kanjo.modeling.configuration import HISTORY_FUSIONS, PERSONALITY_FUSIONS
 from kanjo.modeling.pretrained import PIPELINE_TASK
@@ -44,7 +44,7 @@ def model_card(config: Any) -> str:
         pipeline_tag="text-classification",
         tags=["kanjo", PIPELINE_TASK, "custom_code"],
         language="ja" if credits else None,
-        license=next((credit["license"] for credit in credits if credit["license"] != "mit"), None),
+        license=card_license(credits),
         base_model=made.get("base_model"),
         model_name=UNNAMED,
         eval_results=list(_measured(results, " + ".join(made.get("data", ())))) or None,

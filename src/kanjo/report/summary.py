@@ -144,8 +144,8 @@ class Summary:
             gap = sum(abs(writer[target].score - reader[target].score) for target in apart)
             if len(self._partings) < EXAMPLES or gap > self._partings[0][0]:
                 views = {view: {target: each[target] for target in apart} for view, each in post.views.items()}
-                heapq.heappush(self._partings, (gap, -self.rows, excerpt(post.text), views))
-                self._partings = heapq.nlargest(EXAMPLES, self._partings)[::-1]
+                keep = heapq.heappush if len(self._partings) < EXAMPLES else heapq.heapreplace
+                keep(self._partings, (gap, -self.rows, excerpt(post.text), views))
 
     def partings(self) -> list[tuple[Excerpt, dict[str, Estimates]]]:
         return [(text, views) for _, _, text, views in sorted(self._partings, reverse=True)]

@@ -1,11 +1,10 @@
 """Many training runs whose scores are kept, so that an interrupted grid goes on where it stopped."""
 
-import hashlib
 import json
 import logging
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ import numpy as np
 from kanjo.datasets_scripts.corpus import Corpus
 from kanjo.evaluation.scores import Scores
 from kanjo.modeling.errors import InputError
+from kanjo.training.fingerprint import run_fingerprint
 from kanjo.training.options import TrainOptions
 from kanjo.training.run import train
 
@@ -35,9 +35,8 @@ class Grid:
         if not corpus.split(self.split):
             raise InputError(f"{', '.join(corpus.names)}: no post is in the {self.split} split")
         overrides = {**changes.pop("overrides", {}), **self.options.overrides, "seed": seed, "do_predict": True}
-        options = replace(self.options, **changes, overrides=overrides, output_dir="", data=(), overwrite=True)
-        rows = [{**record, "origin": None} for record in corpus.records]
-        key = hashlib.sha256(json.dumps([asdict(options), rows], default=str, sort_keys=True).encode()).hexdigest()
+        options = replace(self.options, **changes, overrides=overrides, overwrite=True)
+        key = run_fingerprint(options, corpus.records)
         saved = Path(self.options.output_dir, "runs", f"{options.task}-{options.fusion}-{seed}-{key[:16]}.json")
         if not saved.exists():
             logger.info("Training %s on %s, fusion %s, seed %d", options.task, options.backbone, options.fusion, seed)

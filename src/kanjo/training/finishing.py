@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from transformers import Trainer
 
 from kanjo.datasets_scripts.corpus import Corpus
-from kanjo.datasets_scripts.credits import CREDITS, SAMPLE
+from kanjo.datasets_scripts.credits import SAMPLE
 from kanjo.datasets_scripts.records import Record
 from kanjo.evaluation.ratings import Predictions, Ratings, predict_labelled
 from kanjo.evaluation.run import evaluate
@@ -86,11 +86,10 @@ def describe_run(
 ) -> dict[str, Any]:
     """All of this is published with the model. A backbone that is a kanjo model passes on its data's terms."""
     inherited, arguments = getattr(source, "provenance", {}), trainer.args
-    credits = [credit for credit in CREDITS if credit in corpus.credits]
     return {
         "base_model": base_model_name(options.backbone) or inherited.get("base_model"),
         "data": corpus.names,
-        "credits": credits + [credit for credit in inherited.get("credits", ()) if credit not in credits],
+        "credits": corpus.credits + [credit for credit in inherited.get("credits", ()) if credit not in corpus.credits],
         "demo": SAMPLE in corpus.credits,
         "training": {
             "recipe": options.recipe,

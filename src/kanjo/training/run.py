@@ -1,10 +1,8 @@
 """A training run, from files to a saved model."""
 
-import hashlib
-import json
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from peft import PeftModel
@@ -22,6 +20,7 @@ from kanjo.modeling.targets import ASPECTS
 
 from .arguments import build_arguments
 from .calibration import smoothed_frequencies
+from .fingerprint import run_fingerprint
 from .finishing import calibrate_and_score, describe_run
 from .fitting import fit
 from .options import TrainOptions
@@ -33,16 +32,6 @@ from .selection import Selection, select
 from .writer_habits import add_label_offsets
 
 logger = logging.getLogger(__name__)
-
-
-def _fingerprint(options: TrainOptions, selection: Selection) -> str:
-    """Equal for the same settings and rows, wherever the files lie."""
-    overrides = {key: value for key, value in options.overrides.items() if key != "resume_from_checkpoint"}
-    settings = asdict(replace(options, output_dir="", data=(), overwrite=False, overrides=overrides))
-    rows = [{**record, "origin": None} for record in (*selection.train, *selection.dev, *selection.history)]
-    return hashlib.sha256(
-        json.dumps([settings, rows, selection.profiles], default=str, sort_keys=True).encode()
-    ).hexdigest()
 
 
 def _join_writers(selection: Selection, processor: Any, fusion: str) -> Selection:
@@ -101,7 +90,7 @@ def train(options: TrainOptions, corpus: Corpus | None = None) -> dict[str, Scor
     corpus = corpus or load_corpus(options.data, options.reading)
     selection = select(options, corpus)
     logger.info("%d train and %d dev posts", len(selection.train), len(selection.dev))
-    fingerprint = _fingerprint(options, selection)
+    fingerprint = run_fingerprint(options, (*selection.train, *selection.dev, *selection.history), selection.profiles)
     resume_from = folder.checkpoint_to_resume(fingerprint, options.overrides.get("resume_from_checkpoint"))
 
     source = backbone_config(options.backbone)

@@ -44,8 +44,9 @@ def strictest_first(credits: Iterable[Credit]) -> list[Credit]:
 
 
 def card_license(credits: Iterable[Credit]) -> str | None:
-    """The licence that a card declares. The sample's places no terms on what is made from it."""
-    return next((credit["license"] for credit in credits if credit["license"] != SAMPLE["license"]), None)
+    """The strictest licence, which a card declares. The sample's places no terms on what is made from it."""
+    licenses = {credit["license"] for credit in credits} - {SAMPLE["license"]}
+    return next((known["license"] for known in CREDITS if known["license"] in licenses), None)
 
 
 def describe(credit: Credit) -> str:

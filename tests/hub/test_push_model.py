@@ -12,6 +12,8 @@ from huggingface_hub import ModelCard
 from transformers import AutoModel, AutoProcessor
 
 import kanjo
+from kanjo.datasets_scripts.credits import CHABSA, WRIME
+from kanjo.hub.model_card import model_card
 
 HISTORY = [{"text": "雨の朝", "writer": {"joy": 3}, "reader": {"joy": 0}}]
 POSTS = [
@@ -170,3 +172,9 @@ def test_the_card_holds_the_measured_results_and_the_datas_terms(run, wrime_mode
         assert each.data.license == "cc-by-nc-nd-4.0"
         assert "Kajiwara" in each.text
     assert not further.data.eval_results
+
+
+def test_a_card_declares_the_strictest_licence_even_if_it_was_inherited():
+    config = kanjo.PersonalityFusionConfig(backbone_config={"model_type": "bert"})
+    config.provenance = {"credits": [CHABSA, WRIME]}
+    assert ModelCard(model_card(config)).data.license == "cc-by-nc-nd-4.0"

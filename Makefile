@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 MINILM := sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 
-.PHONY: demo test check wheel
+.PHONY: demo test test-browser check wheel
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -15,7 +15,11 @@ demo: .venv/.installed
 	$(BIN)/python examples/demo.py runs/demo
 
 test: .venv/.installed
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --ignore tests/browser
+
+# Needs Chromium or Chrome on PATH, or in CHROMIUM.
+test-browser: .venv/.installed
+	$(BIN)/python -m pytest -q tests/browser
 
 # mypy cannot follow the folders that setuptools maps into the package, so it reads the installed form.
 check: .venv/.installed

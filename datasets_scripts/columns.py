@@ -27,6 +27,8 @@ _FIELDS = _spellings(
     readers="",
     personality="answers",
     history="",
+    annotator="annotator_id アノテーター アノテータ 作業者",
+    annotations="",
 )
 # These count only in a table that has no header from the list above for the field.
 _LOOSE_FIELDS = {

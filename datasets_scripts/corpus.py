@@ -58,10 +58,9 @@ def count_levels(records: Sequence[Record], heads: Iterable[Head]) -> dict[Head,
     return counts
 
 
-def _with_splits(source: Source, counts: Counter[str]) -> list[Record]:
+def _with_splits(source: Source) -> list[Record]:
     """A source is split on its own, so that it has the same test rows whatever it is loaded with."""
-    records = [record for record in source.records if text_key(record["text"])]
-    counts["rows with no text dropped"] += len(source.records) - len(records)
+    records = source.records
     unsplit = [record for record in records if "split" not in record]
     if unsplit and len(unsplit) < len(records):
         raise InputError(f"{unsplit[0]['origin']}: this row has no split, though others in {source.name} have")
@@ -71,20 +70,33 @@ def _with_splits(source: Source, counts: Counter[str]) -> list[Record]:
     return hold_out(records, ("test", "dev"))
 
 
-def load_corpus(names: Sequence[str], options: ReadOptions | None = None) -> Corpus:
-    options = options or ReadOptions()
-    sources = [load_source(str(name), options) for name in names]
-    with located(", ".join(map(str, names))):
-        check_mapping_was_used((header for source in sources for header in source.headers), options)
-    counts = Counter[str]()
-    records = [record for source in sources for record in _with_splits(source, counts)]
+def _split_together(sources: Sequence[Source], counts: Counter[str]) -> list[Record]:
+    records = [record for source in sources for record in _with_splits(source)]
     if not any(record["split"] == "dev" for record in records):
         train = hold_out([record for record in records if record["split"] == "train"], ("dev",))
         records = train + [record for record in records if record["split"] == "test"]
     held_out = {text_key(record["text"]) for record in records if record["split"] != "train"}
     kept = [record for record in records if record["split"] != "train" or text_key(record["text"]) not in held_out]
     counts["training rows dropped because their post is held out"] = len(records) - len(kept)
-    merged = merge_records(kept, counts)
+    return kept
+
+
+def load_corpus(names: Sequence[str], options: ReadOptions | None = None, with_splits: bool = True) -> Corpus:
+    """Without splits, no row is dropped for the sake of a held-out one."""
+    options = options or ReadOptions()
+    sources = [load_source(str(name), options) for name in names]
+    with located(", ".join(map(str, names))):
+        check_mapping_was_used((header for source in sources for header in source.headers), options)
+    counts = Counter[str]()
+    for source in sources:
+        filled = [record for record in source.records if text_key(record["text"])]
+        counts["rows with no text dropped"] += len(source.records) - len(filled)
+        source.records = filled
+    if with_splits:
+        records = _split_together(sources, counts)
+    else:
+        records = [{**record, "split": "all"} for source in sources for record in source.records]
+    merged = merge_records(records, counts)
     credits = strictest_first(credit for source in sources for credit in source.credits)
     for line in (*map(describe, credits), *(f"{count:,} {what}" for what, count in counts.items() if count)):
         logger.info(line)

@@ -42,3 +42,8 @@ def json_rows(lines: Iterator[str], first_line: str, suffix: str) -> Iterator[tu
         if not isinstance(value, dict | str):
             raise InputError(f"row {number} is neither an object nor a string")
         yield number, {"text": value} if isinstance(value, str) else value
+
+
+def json_line(value: Any) -> bytes:
+    """A lone surrogate, which UTF-8 cannot hold, comes out as JSON's own escape."""
+    return json.dumps(value, ensure_ascii=False, default=str).encode(errors="backslashreplace") + b"\n"

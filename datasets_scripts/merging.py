@@ -11,7 +11,7 @@ from kanjo.modeling.text import text_key
 from .records import Record
 
 
-def _merge_spans(aspects: Iterable[Record], counts: Counter[str]) -> list[Record]:
+def merge_spans(aspects: Iterable[Record], counts: Counter[str]) -> list[Record]:
     """A span labelled twice counts once. Where its labels conflict it stays, with those labels masked."""
     by_span: dict[tuple[int, int], list[Record]] = {}
     for aspect in aspects:
@@ -60,6 +60,6 @@ def merge_records(records: Iterable[Record], counts: Counter[str]) -> list[Recor
         counts["rows merged into another of the same writer and text"] += key in posts
         posts[key] = _join(posts[key], record, counts) if key in posts else record
     return [
-        {**post, "aspects": _merge_spans(post["aspects"], counts)} if "aspects" in post else post
+        {**post, "aspects": merge_spans(post["aspects"], counts)} if "aspects" in post else post
         for post in posts.values()
     ]

@@ -120,9 +120,11 @@ class RecordParser:
         if isinstance(aspect, Mapping):
             aspect = {**aspect, **{key: read_number(aspect.get(key)) for key in ("start", "end")}}
         spans = locate_aspect(text, aspect)
-        given = aspect.get("labels") if self.with_labels and isinstance(aspect, Mapping) else None
+        given = aspect if self.with_labels and isinstance(aspect, Mapping) else {}
+        source = {"source": given["source"]} if "source" in given and "annotations" in self.fields else {}
         return [
-            {"term": text[start:end], "start": start, "end": end, "labels": self._labels(given)} for start, end in spans
+            {"term": text[start:end], "start": start, "end": end, "labels": self._labels(given.get("labels")), **source}
+            for start, end in spans
         ]
 
     def _labels(self, given: Any, named: bool = True) -> Labels:

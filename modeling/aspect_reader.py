@@ -39,13 +39,15 @@ class AspectReader(KanjoPreTrainedModel):
         if config.aspect_encoding == "instruction":
             teacher = labels[spans[..., 0] != MISSING] if self.training and labels is not None else None
             rows = input_ids, attention_mask, focus_mask
-            logits = answer(
-                self.backbone, self.aspect_heads, config.aspect_heads, config.answer_token_ids, rows, teacher
-            )
+            with self._backbone_precision():
+                logits = answer(
+                    self.backbone, self.aspect_heads, config.aspect_heads, config.answer_token_ids, rows, teacher
+                )
             return scatter_aspects(logits, spans)
         has_segments = getattr(config.backbone_config, "type_vocab_size", 0) > 1
         segments = {"token_type_ids": token_type_ids} if has_segments else {}
-        states = self.backbone(input_ids=input_ids, attention_mask=attention_mask, **segments).last_hidden_state
+        with self._backbone_precision():
+            states = self.backbone(input_ids=input_ids, attention_mask=attention_mask, **segments).last_hidden_state
         if config.pooling == "first":
             features = states[:, 0]
         else:

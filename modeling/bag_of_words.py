@@ -5,7 +5,6 @@ import zlib
 from functools import cache
 from typing import Any
 
-import torch
 from torch import nn
 from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizer
 from transformers.modeling_outputs import BaseModelOutput
@@ -34,8 +33,8 @@ class BagOfWordsModel(PreTrainedModel):
         self.embed_tokens = nn.Embedding(config.vocab_size, config.hidden_size)
         self.post_init()  # type: ignore[no-untyped-call]
 
-    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> BaseModelOutput:
-        return BaseModelOutput(last_hidden_state=self.embed_tokens(input_ids))
+    def forward(self, input_ids: Any = None, attention_mask: Any = None, inputs_embeds: Any = None) -> BaseModelOutput:
+        return BaseModelOutput(self.embed_tokens(input_ids) if inputs_embeds is None else inputs_embeds)
 
 
 @cache

@@ -8,7 +8,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from .tokenization import Span, graphemes
+from .text import graphemes
+from .tokenization import Span
 
 CHARACTER_BUCKETS = 4096
 SCRIPT_BUCKETS = 256

@@ -9,7 +9,8 @@ from .bag_of_words import BagOfWordsConfig
 from .errors import InputError
 from .targets import ASPECTS, DEFAULT_SCALES, VIEWS, Head, list_heads
 
-FORMAT_VERSION = 1
+# An export has a version of its own, so that older releases still read every other model.
+FORMAT_VERSION, EXPORT_FORMAT_VERSION = 1, 2
 PERSONALITY_FUSIONS = ("diff", "prod", "concat", "all", "pc", "pa", "hybrid")
 BIAS_FUSIONS = ("peb", "hybrid")
 HISTORY_FUSIONS = (*BIAS_FUSIONS, "history")
@@ -31,6 +32,7 @@ class KanjoConfig(PreTrainedConfig):
         answer_token_ids: for `instruction`, the token of each level and then the one for "unknown".
         frequencies: by head (`writer.joy`), the share of each level in the training labels.
         cut_points: by head, the scores at which the level steps up. Without them it is the argmax.
+        export: in an export, the sizes of what stands in for the backbone's weights.
         provenance: the base model, recipe, data credits and measured results, for the model card.
     """
 
@@ -53,13 +55,14 @@ class KanjoConfig(PreTrainedConfig):
     answer_token_ids: list[int] = field(default_factory=list)
     frequencies: dict[str, list[float]] = field(default_factory=dict)
     cut_points: dict[str, list[float]] = field(default_factory=dict)
+    export: dict[str, Any] | None = None
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.format_version > FORMAT_VERSION:
+        if self.format_version > EXPORT_FORMAT_VERSION:
             raise InputError(
                 f"this model has format version {self.format_version}, and this kanjo reads up to "
-                f"{FORMAT_VERSION}: upgrade kanjo"
+                f"{EXPORT_FORMAT_VERSION}: upgrade kanjo"
             )
         if isinstance(self.backbone_config, dict):
             settings = dict(self.backbone_config)

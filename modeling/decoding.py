@@ -7,10 +7,9 @@ import torch
 
 from .examples import Example
 from .heads import expected_scores
-from .targets import MISSING, Head
+from .targets import MISSING, Head, Result
 
 DECIMALS = 4
-Result = dict[str, Any]
 
 
 def _estimates(logits: torch.Tensor, levels: torch.Tensor, heads: Sequence[Head]) -> list[dict[str, Result]]:

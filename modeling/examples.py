@@ -15,8 +15,8 @@ from .text import CleanText
 from .tokenization import Span
 from .windows import Windows
 
-# CPU kernels are compiled for each new shape, so a few shapes beat the least padding.
-ROW_MULTIPLE = 4
+# CPU kernels are compiled and kept for each new shape. So rows have 8 widths between one power of 2 and the next.
+WIDTHS_AN_OCTAVE = 8
 # A CPU is fastest while the activations fit its cache, and a GPU wants to be filled.
 CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 1024, 32768
 
@@ -59,10 +59,10 @@ class Batch(BatchFeature):
 
 
 def plan_batches(
-    examples: Sequence[Example], device: torch.device, most_posts: int | None = None
+    examples: Sequence[Example], device: torch.device, most_posts: int | None = None, most_tokens: int | None = None
 ) -> Iterator[list[int]]:
     """Indices of posts of like length, so that little is spent on padding."""
-    most_tokens = CPU_BATCH_TOKENS if device.type == "cpu" else GPU_BATCH_TOKENS
+    most_tokens = most_tokens or (CPU_BATCH_TOKENS if device.type == "cpu" else GPU_BATCH_TOKENS)
     batch: list[int] = []
     rows = 0
     for length, index in sorted((example.length, index) for index, example in enumerate(examples)):
@@ -90,7 +90,8 @@ def _pad(rows: Sequence[Any], fill: int, width: int | None = None, left: bool = 
 def _pad_rows(rows: Sequence[list[int]], window: int, left: bool = False) -> tuple[torch.Tensor, torch.Tensor]:
     """Token ids and their attention mask. Masked out, any id will do for padding, even with no pad token."""
     longest = max(map(len, rows), default=1)
-    width = min(-(-longest // ROW_MULTIPLE) * ROW_MULTIPLE, max(window, longest))
+    step = max(2 ** (longest.bit_length() - 1) // WIDTHS_AN_OCTAVE, 1)
+    width = min(-(-longest // step) * step, max(window, longest))
     return _pad(rows, 0, width, left), _pad([[1] * len(row) for row in rows], 0, width, left)
 
 

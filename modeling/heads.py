@@ -52,13 +52,18 @@ class IntensityHeads(nn.Module):
             logits = (
                 self.linear(self.dropout(features).to(self.bias.dtype)).float().unflatten(-1, (len(self.heads), -1))
             )
-        if self.ordinal:
-            prior = level_frequencies(self.heads, frequencies, logits)
-            steps = torch.arange(prior.shape[-1], device=prior.device)
-            centred = steps - (prior * steps).sum(-1, keepdim=True)
-            deviation = (prior * centred**2).sum(-1, keepdim=True).sqrt()
-            logits = logits * centred / deviation + prior.clamp(min=1e-9).log()
-        return rule_out_spare_levels(logits + self.bias, self.heads)
+        if not self.ordinal:
+            return rule_out_spare_levels(logits + self.bias, self.heads)
+        base, tilt = self.ordinal_terms(frequencies)
+        return base + logits * tilt
+
+    def ordinal_terms(self, frequencies: PerHead) -> tuple[torch.Tensor, torch.Tensor]:
+        """The logits at z = 0, and what each unit of z adds to them."""
+        prior = level_frequencies(self.heads, frequencies, self.bias)
+        steps = torch.arange(prior.shape[-1], device=prior.device)
+        centred = steps - (prior * steps).sum(-1, keepdim=True)
+        deviation = (prior * centred**2).sum(-1, keepdim=True).sqrt()
+        return rule_out_spare_levels(prior.clamp(min=1e-9).log() + self.bias, self.heads), centred / deviation
 
 
 def intensity_loss(logits: torch.Tensor, labels: torch.Tensor, offsets: torch.Tensor | None = None) -> torch.Tensor:

@@ -7,10 +7,12 @@ from typing import Any
 import torch
 from transformers import Pipeline
 
-from .decoding import Result
 from .errors import InputError
 from .examples import Batch, Example, plan_batches
+from .exported import EXPORT_BATCH_TOKENS
+from .precision import keeping_cast_weights
 from .processing import Post
+from .targets import Result
 
 BLOCK_POSTS = 2048
 
@@ -37,11 +39,13 @@ class EmotionIntensityPipeline(Pipeline):
 
     def _stream(self, posts: Iterable[Post], batch_size: int | None) -> Iterator[Result]:
         remaining, done = iter(posts), 0
+        most_tokens = EXPORT_BATCH_TOKENS if self.model.config.export else None
         while examples := self.processor.encode(islice(remaining, BLOCK_POSTS), first_number=done + 1):
             results: dict[int, Result] = {}
-            for indices in plan_batches(examples, self.device, batch_size):
-                batch = self.preprocess([examples[index] for index in indices])
-                results.update(zip(indices, self.postprocess(self._forward(batch)), strict=True))
+            with keeping_cast_weights(self.device):
+                for indices in plan_batches(examples, self.device, batch_size, most_tokens):
+                    batch = self.preprocess([examples[index] for index in indices])
+                    results.update(zip(indices, self.postprocess(self._forward(batch)), strict=True))
             yield from (results[index] for index in range(len(examples)))
             done += len(examples)
 
@@ -52,7 +56,8 @@ class EmotionIntensityPipeline(Pipeline):
         return self.processor.collate(input_)
 
     def _forward(self, input_tensors: Batch, **parameters: Any) -> Any:  # type: ignore[override]
-        with torch.inference_mode():
+        # Under `inference_mode`, autocast would cast every weight again for each batch.
+        with torch.no_grad():
             return self.model(**input_tensors.to(self.device)), input_tensors
 
     def postprocess(self, model_outputs: Any, **parameters: Any) -> Any:

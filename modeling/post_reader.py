@@ -46,7 +46,8 @@ class PostReader(KanjoPreTrainedModel):
         self, input_ids: torch.Tensor, attention_mask: torch.Tensor, token_index: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """Each post's token states, and its one vector."""
-        states = read_posts(self.backbone, input_ids, attention_mask, token_index)
+        with self._backbone_precision():
+            states = read_posts(self.backbone, input_ids, attention_mask, token_index)
         return states, pool_posts(states, token_index, input_ids.shape[1], self.config.pooling)
 
     def _personality_feature(self, personality: torch.Tensor | None, posts: int) -> Any:

@@ -1,6 +1,7 @@
 """How the three models are built, saved and loaded."""
 
 import shutil
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,7 +16,9 @@ from transformers.utils.generic import ModelOutput
 from .backbones import is_bag_of_words, is_decoder, load_config, new_backbone, strip_backbone, window_of
 from .bag_of_words import BAG_OF_WORDS
 from .errors import InputError
+from .exported import ExportedBackbone
 from .instruction import answer_tokens
+from .precision import bf16_products
 from .tokenization import load_tokenizer
 
 logger = logging.get_logger("transformers.kanjo")
@@ -57,6 +60,8 @@ class KanjoPreTrainedModel(PreTrainedModel):
     _supports_sdpa = _supports_flash_attn = _supports_flex_attn = True
     # The loss is a mean over the batch, so the Trainer must divide it when it accumulates gradients.
     accepts_loss_kwargs = False
+    # Off, a model in eval mode keeps to its weights' own precision even where bf16 is faster.
+    predicts_in_bf16 = True
 
     def __init__(self, config: Any, backbone: Any = None) -> None:
         if config.backbone_config is None:
@@ -65,11 +70,19 @@ class KanjoPreTrainedModel(PreTrainedModel):
         attention = config.backbone_config._attn_implementation
         super().__init__(config)
         config.backbone_config._attn_implementation = attention
+        if config.export:
+            backbone = ExportedBackbone(config.backbone_config, config.export)
         self.backbone = strip_backbone(new_backbone(config.backbone_config) if backbone is None else backbone)
         config.backbone_config = self.backbone.config
 
     def _init_weights(self, module: torch.nn.Module) -> None:
         """New layers keep the start that their constructors gave them."""
+
+    def _backbone_precision(self) -> AbstractContextManager[Any]:
+        """The model decides, not the pipeline, so that calling it directly gives the pipeline's results."""
+        if self.training or not self.predicts_in_bf16 or self.config.export or self.dtype != torch.float32:
+            return nullcontext()
+        return bf16_products(self.device, self.config.backbone_config.hidden_size)
 
     def get_input_embeddings(self) -> Any:
         return self.backbone.get_input_embeddings()
@@ -86,6 +99,8 @@ class KanjoPreTrainedModel(PreTrainedModel):
         name, options = str(name_or_path), dict(backbone_options or {})
         hub_options = {key: value for key, value in options.items() if key in _HUB_OPTIONS}
         source_config = load_config(name, **hub_options)
+        if getattr(source_config, "export", None):
+            raise InputError(f"{name} is an export, which cannot be trained: use the model that it was made from")
         is_kanjo = hasattr(source_config, "format_version")
         if is_decoder(source_config) or is_bag_of_words(source_config):
             # Neither has a first token that sees the text.
@@ -121,6 +136,7 @@ class KanjoPreTrainedModel(PreTrainedModel):
         wants_info = kwargs.pop("output_loading_info", False)
         loaded: Any = super().from_pretrained(pretrained_model_name_or_path, *args, output_loading_info=True, **kwargs)
         model, info = loaded
+        model.predicts_in_bf16 = kwargs.get("dtype") in (None, "auto")
         if missing := sorted(info["missing_keys"]):
             raise InputError(f"{pretrained_model_name_or_path} lacks {len(missing)} weights, such as {missing[0]}")
         if model.config.provenance.get("demo"):

@@ -10,7 +10,7 @@ from transformers import ProcessorMixin
 
 from .characters import describe_characters, tag_characters
 from .configuration import BIAS_FUSIONS, PERSONALITY_FUSIONS
-from .decoding import Result, decode
+from .decoding import decode
 from .errors import InputError, located
 from .examples import Batch, Example, collate, plan_batches
 from .history import InlineHistories
@@ -21,7 +21,7 @@ from .pairs import encode_pairs, encode_prompts
 from .pretrained import ENTRY_MODULE
 from .questionnaire import ITEMS, TRAITS, encode_profile
 from .spans import locate_aspect
-from .targets import ASPECTS, MISSING, VIEWS, list_heads
+from .targets import ASPECTS, MISSING, VIEWS, Result, list_heads
 from .text import check_limits, clean_text
 from .tokenization import TextSplitter, Tokens, load_tokenizer
 from .windows import split_into_windows

@@ -14,6 +14,7 @@ DEFAULT_SCALES = {**{emotion: [0, 3] for emotion in EMOTIONS}, "polarity": [-2, 
 MISSING = -100
 
 Scales = Mapping[str, Sequence[int]]
+Result = dict[str, Any]
 
 
 class Head(NamedTuple):

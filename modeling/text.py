@@ -6,6 +6,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import regex
+
 from .errors import InputError
 
 MAX_CHARACTERS = 100_000
@@ -14,6 +16,7 @@ MAX_GIVEN_ASPECTS = 2_000
 # Control characters carry no meaning, and MeCab stops reading at a NUL. CRLF thus reads as LF.
 _DROPPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff]|\r(?=\n)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_GRAPHEME = regex.compile(r"\X")
 
 
 class CleanText(NamedTuple):
@@ -54,6 +57,11 @@ def clean_text(original: str) -> CleanText:
     start = len(text) - len(text.lstrip())
     text = text.strip()
     return CleanText(text, positions[start : start + len(text)])
+
+
+def graphemes(text: str) -> list[tuple[int, int]]:
+    """The spans of what a reader sees as one character: an emoji sequence, or a kana with its mark."""
+    return [match.span() for match in _GRAPHEME.finditer(text)]
 
 
 def text_key(text: str) -> str:

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import regex
 from transformers import AutoTokenizer, BertJapaneseTokenizer, PreTrainedTokenizerFast
 from transformers.models.auto.tokenization_auto import get_tokenizer_config
 from transformers.utils.hub import cached_file
 
 from .bag_of_words import BAG_OF_WORDS, HashedWordTokenizer
+from .text import graphemes
 
 Span = tuple[int, int]
-_GRAPHEME = regex.compile(r"\X")
 
 
 def load_tokenizer(name_or_path: str, **hub_options: Any) -> Any:
@@ -31,11 +30,6 @@ def load_tokenizer(name_or_path: str, **hub_options: Any) -> Any:
     if cached_file(name_or_path, "tokenizer.json", _raise_exceptions_for_missing_entries=False, **hub_options):
         return PreTrainedTokenizerFast.from_pretrained(name_or_path, **hub_options)
     return AutoTokenizer.from_pretrained(name_or_path, **hub_options)
-
-
-def graphemes(text: str) -> list[Span]:
-    """The spans of what a reader sees as one character: an emoji sequence, or a kana with its mark."""
-    return [match.span() for match in _GRAPHEME.finditer(text)]
 
 
 def _fold(text: str) -> str:

@@ -16,7 +16,7 @@ import kanjo
 from kanjo.modeling.targets import Head
 from kanjo.training import arguments
 from kanjo.training.batch_order import GroupedByLength
-from kanjo.training.calibration import fit_cut_points, levels_at
+from kanjo.training.cut_points import fit_cut_points
 from kanjo.training.recipes import choose_recipe
 
 
@@ -132,7 +132,7 @@ def test_bf16_training_keeps_fp32_weights(trained):
 
 
 def test_training_stops_when_dev_does_not_improve(train):
-    folder = train("--recipe", "paper", "--learning_rate", 0, family="bow")
+    folder = train("--recipe", "paper", "--learning_rate", 0, "--num_train_epochs", 9, family="bow")
     assert config(folder)["provenance"]["training"]["epochs"] == 4
 
 
@@ -216,7 +216,9 @@ def test_lora_checkpoints_hold_adapter_and_heads_and_the_final_model_is_merged(t
     update = adapter[name.replace("lora_A", "lora_B")] @ adapter[name]
     assert update.abs().max() > 0
     torch.testing.assert_close(merged[f"backbone.{layer}"], base[layer].float() + update, atol=1e-8, rtol=1e-6)
-    assert torch.equal(merged["aspect_heads.linear.weight"], adapter["base_model.model.aspect_heads.linear.weight"])
+    # Calibration stretches each row.
+    rows = merged["aspect_heads.linear.weight"], adapter["base_model.model.aspect_heads.linear.weight"]
+    assert torch.cosine_similarity(*rows).min() > 1 - 1e-6
 
 
 def test_two_processes_give_the_metrics_of_one(train, backbone, tmp_path):
@@ -272,5 +274,5 @@ def test_cut_points_restore_the_labels_spread_and_stay_among_seen_levels():
     scores = 0.2 * labels + generator.normal(0, 0.25, 2000)
     cuts = fit_cut_points(head, np.bincount(labels + 2, minlength=5), scores)
     assert cuts == sorted(cuts)
-    assert levels_at(head, cuts, scores).std() == pytest.approx(labels.std(), abs=0.1)
-    assert levels_at(head, cuts, np.array([-2.0, 2.0])).tolist() == [-1, 1]
+    assert np.searchsorted(cuts, scores).std() == pytest.approx(labels.std(), abs=0.1)
+    assert (head.low + np.searchsorted(cuts, [-2.0, 2.0])).tolist() == [-1, 1]

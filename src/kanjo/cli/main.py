@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
-import transformers
-
 from kanjo.modeling.errors import InputError
 
 from .threads import undo_launcher_default
@@ -18,7 +16,11 @@ COMMANDS = {
     "train": "train a model",
     "predict": "score the posts in a file",
     "evaluate": "measure a model against labels",
-    "report": "draw predictions or an evaluation as one HTML page",
+    "report": "draw predictions, an evaluation or an analysis as one HTML page",
+    "export": "make a model's fast CPU form",
+    "app": "annotate posts, or try a model, in a browser",
+    "agreement": "measure how far annotators agree",
+    "analyze": "describe the labels in a corpus",
     "push": "publish a model or a dataset on the Hub",
     "reproduce": "run a paper's experiments, and write its tables",
 }
@@ -41,7 +43,8 @@ def _log_to_stderr() -> None:
     logger = logging.getLogger("kanjo")
     logger.handlers = [logging.StreamHandler(sys.stderr)]
     logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
-    transformers.logging.disable_progress_bar()
+    if transformers := sys.modules.get("transformers"):
+        transformers.logging.disable_progress_bar()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

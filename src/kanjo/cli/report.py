@@ -13,7 +13,7 @@ from .shared import add_reading_options, reading_options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", metavar="FILE", help="what `kanjo predict` or `kanjo evaluate --json` wrote, or - for stdin"
+        "file", metavar="FILE", help="what `kanjo predict`, `evaluate --json` or `analyze --json` wrote, or - for stdin"
     )
     parser.add_argument("--output", "-o", type=Path, metavar="PAGE", help="default: FILE's name with .html")
     help_text = "columns to compare posts by (default: each that has up to 20 values)"

@@ -5,8 +5,6 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-import torch
-
 from kanjo.datasets_scripts.cells import DATE_ORDERS
 from kanjo.datasets_scripts.columns import ReadOptions
 from kanjo.evaluation.scores import SUMMARIES
@@ -14,6 +12,7 @@ from kanjo.modeling.errors import InputError
 from kanjo.modeling.targets import DEFAULT_SCALES, Scales
 
 DATA_HELP = "files, folders, Hub dataset ids, wrime-ver1, wrime-ver2 or sample"
+MODEL_HELP = "a folder, a Hub id or an export"
 MOST_LEVELS = 101
 _TARGET = re.compile(r"([^=]+?)(?:\s*=\s*([-+]?\d+)\.\.([-+]?\d+))?")
 
@@ -43,6 +42,8 @@ def parse_share(text: str) -> float:
 
 
 def parse_device(text: str) -> str:
+    import torch
+
     try:
         torch.empty(0, device=text)
     except (RuntimeError, AssertionError):
@@ -86,11 +87,15 @@ def reading_options(arguments: argparse.Namespace, scales: Scales) -> ReadOption
     )
 
 
-def add_model_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a folder or a Hub id")
+def add_loading_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--revision", help="a branch, tag or commit of a Hub model")
     parser.add_argument(
         "--device", type=parse_device, help="cpu, cuda, cuda:1... (default: the GPU where there is one)"
     )
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help=MODEL_HELP)
+    add_loading_options(parser)
     parser.add_argument("--personality", metavar="FILE", help="writers' profiles, joined on writer id")
     parser.add_argument("--history", metavar="FILE", help="writers' earlier labelled posts, joined on writer id")

@@ -3,7 +3,6 @@
 import os
 
 import psutil
-import torch
 
 
 def undo_launcher_default() -> None:
@@ -19,4 +18,6 @@ def undo_launcher_default() -> None:
     cores = psutil.cpu_count(logical=False) or 1
     if hasattr(os, "sched_getaffinity"):
         cores = min(cores, len(os.sched_getaffinity(0)))
+    import torch
+
     torch.set_num_threads(max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", "1"))))

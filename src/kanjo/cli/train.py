@@ -81,6 +81,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--lora", action=argparse.BooleanOptionalAction, help="default: for decoders only")
     add_option(parser, "--train_embeddings", action="store_true", help="train the word embeddings too (slow)")
+    help_text = "how many of the backbone's lowest layers stay as they are (default: the recipe's)"
+    add_option(parser, "--frozen_layers", type=int, metavar="N", help=help_text)
     parser.add_argument("--patience", type=int, default=3, help="evaluations without a better dev QWK before stopping")
     parser.add_argument(
         "--public", action="store_true", help="with --push_to_hub: the repository is private without this"

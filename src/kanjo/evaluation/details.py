@@ -8,9 +8,9 @@ import numpy as np
 from kanjo.datasets_scripts.records import Record
 from kanjo.modeling.targets import ASPECTS, Head
 
+from .calibration_error import BINS
 from .ratings import Predictions, Ratings
 
-BINS = 10
 WORST = 10
 
 

@@ -39,3 +39,9 @@ def accuracy_of(sums: Floats) -> Any:
 
 def quadratic_weighted_kappa(truth: ArrayLike, predicted: ArrayLike) -> float:
     return float(kappa_of(agreement_terms(truth, predicted).sum(0)))
+
+
+def correlation(first: ArrayLike, second: ArrayLike) -> float:
+    """Pearson's r, or NaN where either never varies."""
+    pairs = np.array([first, second], dtype=float)
+    return float(np.corrcoef(pairs)[0, 1]) if np.ptp(pairs, axis=1).all() else np.nan

@@ -9,6 +9,7 @@ from kanjo.datasets_scripts.records import Record
 from kanjo.modeling.targets import ASPECTS, EMOTIONS, Head
 
 from .bootstrap import RESAMPLES, Bootstrap, defined, interval
+from .calibration_error import expected_calibration_error
 from .kappa import Floats, accuracy_of, agreement_terms, kappa_of, mean_absolute_error_of, ratio
 from .ratings import Predictions, Ratings, to_ratings
 
@@ -16,7 +17,7 @@ SUMMARIES = ("macro", "pooled")
 Scores = dict[str, Any]
 
 
-def _figures(sums: Sequence[Floats]) -> Scores:
+def _figures(sums: Sequence[Floats], calibration_error: float | None = None) -> Scores:
     """The mean of each figure over `sums`: undefined if it is for any of them."""
     kappa = np.mean([kappa_of(each) for each in sums], axis=0)
     return {
@@ -24,6 +25,7 @@ def _figures(sums: Sequence[Floats]) -> Scores:
         "interval": interval(kappa),
         "mae": defined(np.mean([mean_absolute_error_of(each[0]) for each in sums])),
         "accuracy": defined(np.mean([accuracy_of(each[0]) for each in sums])),
+        "ece": calibration_error,
         "n": int(sum(each[0, 0] for each in sums)),
     }
 
@@ -35,12 +37,17 @@ def score_group(ratings: Mapping[Head, Ratings], bootstrap: Bootstrap) -> Scores
         for head, each in ratings.items()
         if len(each.truth)
     }
-    scores = {head.target: _figures([each]) for head, each in sums.items()}
+    scores = {
+        head.target: _figures([each], expected_calibration_error({head: ratings[head]})) for head, each in sums.items()
+    }
     family = [head for head in sums if head.target in EMOTIONS] or [head for head in sums if head.target != "polarity"]
     if family:
         scores["macro"] = _figures([sums[head] for head in family])
     if len({(head.low, head.high) for head in family}) == 1:
-        scores["pooled"] = _figures([np.sum([sums[head] for head in family], axis=0)])
+        scores["pooled"] = _figures(
+            [np.sum([sums[head] for head in family], axis=0)],
+            expected_calibration_error({head: ratings[head] for head in family}),
+        )
     return scores
 
 
@@ -116,5 +123,6 @@ def score_predictions(predictions: Predictions, resamples: int = RESAMPLES) -> S
         "writers": len({record["writer_id"] for record in records if "writer_id" in record}),
         "personalized_posts": predictions.personalized,
         "resampled": bootstrap.unit,
+        "ece": {group: expected_calibration_error(ratings) for group, ratings in predictions.by_group().items()},
         **{name: section for name, section in sections.items() if section},
     }

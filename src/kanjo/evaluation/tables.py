@@ -40,11 +40,15 @@ def format_scores(scores: Scores) -> str:
                 _range(each["interval"]),
                 figure(each["mae"]),
                 figure(each["accuracy"]),
+                "" if each.get("ece") is None else figure(each["ece"]),
                 each["n"],
             ]
             for name, each in scores.get(group, {}).items()
         ]
-        parts += [markdown_table(rows, [title, "QWK", "interval", "MAE", "accuracy", "labels"])] if rows else []
+        parts += [markdown_table(rows, [title, "QWK", "interval", "MAE", "accuracy", "ECE", "labels"])] if rows else []
+    if errors := scores.get("ece"):
+        by_group = ", ".join(f"{group} {figure(error)}" for group, error in errors.items())
+        parts.append(f"Expected calibration error (ECE) over all labels: {by_group}.")
     if found := scores.get("extraction"):
         names = [name for name in ("precision", "recall", "f1", "end_to_end_f1") if name in found]
         rows = [[name, figure(found[name]), _range(found["interval"]) if name == "f1" else ""] for name in names]

@@ -2,8 +2,11 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from kanjo.modeling.pretrained import code_files
+
+from .model_card import model_card
 
 _NAMES = (
     "README.md",
@@ -26,6 +29,12 @@ _WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
 
 def is_model_file(name: str) -> bool:
     return name in _NAMES or bool(_WEIGHTS.fullmatch(name)) or name in {file.name for file in code_files()}
+
+
+def save_model(folder: Path, model: Any, processor: Any) -> None:
+    model.save_pretrained(folder)
+    processor.save_pretrained(folder)
+    (folder / "README.md").write_text(model_card(model.config), encoding="utf-8")
 
 
 def model_files(folder: Path) -> list[Path]:

@@ -5,9 +5,8 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from kanjo.modeling.decoding import Result
-
-from .scoring import json_line
+from kanjo.datasets_scripts.json_rows import json_line
+from kanjo.modeling.targets import Result
 
 
 class BlockStore:

@@ -6,9 +6,11 @@ from typing import Any
 from safetensors import SafetensorError
 from transformers import AutoModel, PreTrainedConfig
 
-from kanjo.modeling.auto import MODELS, EmotionIntensityPipeline, EmotionIntensityProcessor
+from kanjo.modeling.auto import MODELS, EmotionIntensityPipeline, EmotionIntensityProcessor, register
 from kanjo.modeling.errors import InputError
 from kanjo.modeling.pretrained import PIPELINE_TASK
+
+register()
 
 
 def first_line(error: Exception) -> str:
@@ -18,7 +20,7 @@ def first_line(error: Exception) -> str:
 def pipeline(
     model: str | Path, *, device: Any = None, dtype: Any = "auto", batch_size: int | None = None, **hub_options: Any
 ) -> EmotionIntensityPipeline:
-    """The pipeline for a folder or a Hub id. It runs kanjo's own code, never the checkpoint's.
+    """The pipeline for a folder, a Hub id or an export. It runs kanjo's own code, never the checkpoint's.
 
     `device` defaults to the GPU where there is one. `hub_options` are `revision`, `token` and the like.
     """
@@ -34,6 +36,7 @@ def pipeline(
         processor = EmotionIntensityProcessor.from_pretrained(name, **hub_options)
     except (OSError, SafetensorError) as error:
         raise InputError(f"{name} is no model folder or Hub model that can be read: {first_line(error)}") from error
+    device = "cpu" if device is None and loaded.config.export else device
     return EmotionIntensityPipeline(
         loaded, processor=processor, task=PIPELINE_TASK, device=device, batch_size=batch_size
     )

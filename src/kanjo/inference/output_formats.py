@@ -7,12 +7,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from kanjo.datasets_scripts.json_rows import json_line
 from kanjo.datasets_scripts.tables import Row, is_blank
-from kanjo.modeling.decoding import Result
+from kanjo.modeling.targets import Result
 
 from .input_file import InputFile
 from .result_tables import ResultTables, as_text
-from .scoring import json_line
 from .sheets import Sheets
 
 SUFFIXES = (".jsonl", ".json", ".csv", ".tsv", ".xlsx", ".parquet")

@@ -12,8 +12,8 @@ from accelerate import PartialState
 
 from kanjo.datasets_scripts.records import ASPECT_FIELDS, WRITER_FIELDS
 from kanjo.datasets_scripts.writers import Writers
-from kanjo.modeling.decoding import Result
 from kanjo.modeling.errors import InputError
+from kanjo.modeling.targets import Result
 
 from .block_store import BlockStore
 from .input_file import InputFile

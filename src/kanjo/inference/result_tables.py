@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kanjo.datasets_scripts.tables import Row
-from kanjo.modeling.decoding import Result
-from kanjo.modeling.targets import Head
+from kanjo.modeling.targets import Head, Result
 
 from .input_file import InputFile
 

@@ -4,7 +4,6 @@ Batches are formed within a block, and processes and resumed runs take whole blo
 results do not depend on how a run was divided.
 """
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -13,16 +12,11 @@ from tqdm import tqdm
 
 from kanjo.datasets_scripts.records import Record
 from kanjo.datasets_scripts.writers import Writers
-from kanjo.modeling.decoding import Result
 from kanjo.modeling.pipeline import BLOCK_POSTS
+from kanjo.modeling.targets import Result
 from kanjo.modeling.text import exceeded_limit
 
 from .input_file import InputFile
-
-
-def json_line(value: Any) -> bytes:
-    """A lone surrogate, which UTF-8 cannot hold, comes out as JSON's own escape."""
-    return json.dumps(value, ensure_ascii=False, default=str).encode(errors="backslashreplace") + b"\n"
 
 
 def _score(analyze: Any, records: Sequence[Record], bar: Any) -> list[Result]:

@@ -30,12 +30,12 @@ def japanese(target: str) -> str:
     return WHEEL[target][0] if target in WHEEL else "極性" * (target == "polarity")
 
 
-def share_from(counts: Mapping[int, int], level: int) -> float:
+def share_from(counts: Mapping[int, float], level: int) -> float:
     return sum(count for each, count in counts.items() if each >= level) / sum(counts.values())
 
 
-def petals(levels: Mapping[str, Mapping[int, int]], full: float) -> list[dict[str, Any]]:
-    """For each emotion, nested petals whose lengths are the shares of posts at level 1, 2 and 3 or more."""
+def petals(levels: Mapping[str, Mapping[int, float]], full: float) -> list[dict[str, Any]]:
+    """For each emotion, nested petals whose lengths are the shares at level 1, 2 and 3 or more."""
     drawn = []
     for index, target in enumerate(WHEEL):
         if target in levels:

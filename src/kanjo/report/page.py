@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from kanjo.analysis.tables import NEEDS
 from kanjo.datasets_scripts.columns import ReadOptions
 from kanjo.datasets_scripts.tables import read_table
 from kanjo.evaluation.tables import figure
@@ -26,4 +27,6 @@ def make_report(path: Path, title: str, by: Sequence[str], options: ReadOptions)
     first = next(read_table(path, has_results, options.encoding, options.sheet).rows, None)
     if first and {"resampled", "details"} <= first.cells.keys():
         return _render("evaluation.jinja", title=title, scores=first.cells)
+    if first and {"distributions", *NEEDS} <= first.cells.keys():
+        return _render("analysis.jinja", title=title, analysis=first.cells, needs=NEEDS)
     return _render("predictions.jinja", title=title, summary=Summary(read_scored_posts(path, options), by, options))

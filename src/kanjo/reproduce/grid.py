@@ -41,7 +41,7 @@ class Grid:
         if not saved.exists():
             logger.info("Training %s on %s, fusion %s, seed %d", options.task, options.backbone, options.fusion, seed)
             work = saved.with_suffix("")
-            results = train(replace(options, output_dir=str(work)), corpus)
+            results = train(replace(options, output_dir=str(work)), corpus, may_collapse=True)
             (work / "scores.json").write_text(json.dumps(results))
             (work / "scores.json").replace(saved)
             shutil.rmtree(work)

@@ -8,13 +8,7 @@ import torch
 from transformers import TrainingArguments
 
 from kanjo.modeling.errors import InputError
-
-
-def has_fast_bf16(use_cpu: bool) -> bool:
-    """Where bf16 is emulated it is several times slower than fp32."""
-    if not use_cpu:
-        return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+from kanjo.modeling.precision import has_fast_bf16
 
 
 def _when_to_evaluate(overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -48,6 +42,7 @@ def posts_a_step(arguments: Any) -> int:
 def build_arguments(output_dir: str, recipe: Mapping[str, Any], overrides: Mapping[str, Any]) -> TrainingArguments:
     _check(overrides)
     use_cpu = overrides.get("use_cpu", not torch.accelerator.is_available())
+    device_type = "cpu" if use_cpu else getattr(torch.accelerator.current_accelerator(True), "type", "cpu")
     processes = int(os.environ.get("WORLD_SIZE", "1"))
     # The recipe's batch is the whole batch: the processes share it, and so take the steps that one would.
     shares_batch = (
@@ -57,7 +52,7 @@ def build_arguments(output_dir: str, recipe: Mapping[str, Any], overrides: Mappi
     settings = {
         **recipe,
         "use_cpu": use_cpu,
-        "bf16": has_fast_bf16(use_cpu) and not half_precision_asked,
+        "bf16": has_fast_bf16(device_type) and not half_precision_asked,
         "per_device_eval_batch_size": 16 * processes,
         "accelerator_config": {"split_batches": shares_batch},
         "metric_for_best_model": "qwk",

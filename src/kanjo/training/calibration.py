@@ -1,39 +1,95 @@
-"""Label frequencies, and the cut points that turn a score into a level."""
+"""Making the heads' probabilities fit dev. The corrections go into the weights, so a checkpoint needs nothing more."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import torch
 
-from kanjo.modeling.targets import Head
+from kanjo.evaluation.kappa import correlation
+from kanjo.modeling.heads import IntensityHeads, PerHead, expected_scores, intensity_loss
+from kanjo.modeling.targets import MISSING, Head
 
-# Below this, scores vary too little to be more than noise, and are not stretched any further.
-_LEAST_SPREAD = 0.2
+from .dev_metrics import Rated
+
+# The prior standard deviation of a correction's logarithm: a handful of dev posts moves nothing far.
+_PRIOR_SPREAD = 0.3
 
 
-def smoothed_frequencies(counts: Mapping[Head, NDArray[np.int64]]) -> dict[str, list[float]]:
-    return {head.name: ((each + 0.5) / (each + 0.5).sum()).tolist() for head, each in counts.items()}
+def _fit_factors(
+    shape: Sequence[int], logits_for: Callable[[torch.Tensor], torch.Tensor], rated: Rated
+) -> torch.Tensor:
+    """The positive factors under which dev's labels are likeliest."""
+    logarithms = torch.zeros(*shape, requires_grad=True)
+    optimizer = torch.optim.LBFGS([logarithms], max_iter=30, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimizer.zero_grad()
+        prior = (logarithms / _PRIOR_SPREAD).square().sum() / 2
+        total = (intensity_loss(logits_for(logarithms.exp()), rated.labels) + prior) / max(len(rated.labels), 1)
+        total.backward()
+        return total
+
+    optimizer.step(loss)
+    return logarithms.detach().exp()
 
 
-def fit_cut_points(head: Head, counts: NDArray[np.int64], dev_scores: NDArray[np.float64]) -> list[float]:
-    """Rounding, after stretching the scores to the labels' mean and spread.
+def _fit_of(logits: torch.Tensor, rated: Rated, rows: Sequence[int]) -> float:
+    scores, labelled = expected_scores(logits, rated.heads), rated.labels != MISSING
+    pairs = [(scores[labelled[:, row], row], rated.labels[labelled[:, row], row]) for row in rows]
+    return float(np.nansum([correlation(*pair) for pair in pairs if len(pair[0])]))
 
-    An expected score hugs the mean, and QWK is highest when predictions vary as much as labels do.
-    Only two figures are taken from dev, so a few writers cannot bend the result. A level beyond
-    those in the training labels is never given.
+
+@torch.no_grad()
+def lean_on_readers(layer: IntensityHeads, frequencies: PerHead, rated: Rated) -> Rated:
+    """Average each writer head with the reader's head for the same target, unless dev is the worse for it.
+
+    Writers' labels are one person's each, so their heads learn those people's habits. The readers'
+    heads have learnt the text alone, and carry over better to a new writer.
     """
-    levels = np.arange(head.low, head.high + 1)
-    mean = np.average(levels, weights=counts)
-    deviation = np.sqrt(np.average((levels - mean) ** 2, weights=counts))
-    centre, spread = mean, 1.0
-    if len(dev_scores) > 1 and deviation:
-        # Dev's mean score is partly the model's bias and partly those few writers' moods.
-        centre, spread = (mean + dev_scores.mean()) / 2, np.clip(dev_scores.std() / deviation, _LEAST_SPREAD, 1)
-    cuts = centre + (levels[:-1] + 0.5 - mean) * spread
-    seen = levels[counts > 0]
-    cuts = np.where(levels[:-1] < seen[0], head.low - 1, np.where(levels[:-1] >= seen[-1], head.high + 1, cuts))
-    return [round(float(cut), 6) for cut in cuts]
+    heads = list(rated.heads)
+    rows = [row for row, head in enumerate(heads) if head.group == "writer" and head._replace(group="reader") in heads]
+    mixing = torch.eye(len(heads))
+    for row in rows:
+        mixing[row, [row, heads.index(heads[row]._replace(group="reader"))]] = 0.5
+    base, tilt = layer.ordinal_terms(frequencies)
+    mixed = base + (_intensities(rated.logits, base, tilt) @ mixing.T)[..., None] * tilt
+    if _fit_of(mixed, rated, rows) <= _fit_of(rated.logits, rated, rows):
+        return rated
+    for weights in layer.linear.parameters():
+        weights.copy_(mixing @ weights)
+    return rated._replace(logits=mixed)
 
 
-def levels_at(head: Head, cut_points: Sequence[float], scores: NDArray[np.float64]) -> NDArray[np.int64]:
-    return head.low + np.searchsorted(cut_points, scores)
+def _intensities(logits: torch.Tensor, base: torch.Tensor, tilt: torch.Tensor) -> torch.Tensor:
+    return ((logits - base)[..., :2].diff() / tilt[:, :2].diff())[..., 0]
+
+
+def _families(heads: Sequence[Head]) -> torch.Tensor:
+    """Heads of one view and scale share their corrections, since a rare emotion has too few labels for its own."""
+    kinds = [(head.group, head.low, head.high) for head in heads]
+    return torch.tensor([kinds.index(kind) for kind in kinds])
+
+
+def calibrate(layer: Any, frequencies: PerHead, rated: Rated) -> Rated:
+    """A temperature, and for ordinal heads another factor for the intensity. Neither changes how posts rank in it."""
+    if not getattr(layer, "ordinal", False):
+        sharpness = _fit_factors([1], lambda factor: rated.logits * factor, rated)
+        for weights in layer.parameters():
+            weights.data *= sharpness
+        return rated._replace(logits=rated.logits * sharpness)
+    families = _families(rated.heads)
+    base, tilt = (term.detach() for term in layer.ordinal_terms(frequencies))
+    from_text = _intensities(rated.logits, base, tilt)[..., None] * tilt
+
+    def logits_for(factors: torch.Tensor) -> torch.Tensor:
+        sharpness, slope = factors[:, families, None]
+        return sharpness * (base + slope * from_text)
+
+    factors = _fit_factors([2, len(families)], logits_for, rated)
+    sharpness, slope = factors[:, families, None]
+    is_level = torch.arange(base.shape[-1]) < torch.tensor([[head.size] for head in rated.heads])
+    layer.bias.data += (sharpness - 1) * base * is_level
+    layer.linear.weight.data *= sharpness * slope
+    layer.linear.bias.data *= (sharpness * slope)[:, 0]
+    return rated._replace(logits=logits_for(factors))

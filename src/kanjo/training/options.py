@@ -26,6 +26,7 @@ class TrainOptions:
     history_share: float | None = None
     lora: bool | None = None
     train_embeddings: bool = False
+    frozen_layers: int | None = None
     patience: int = 3
     overwrite: bool = False
     reading: ReadOptions = field(default_factory=ReadOptions)

@@ -29,17 +29,17 @@ def _is_whole(checkpoint: Path) -> bool:
 
 
 class OutputFolder:
-    def __init__(self, path: str, overwrite: bool) -> None:
-        self.path, self.overwrite = Path(path), overwrite
+    def __init__(self, path: str, overwrite: bool, called: str = "--output_dir") -> None:
+        self.path, self.overwrite, self._called = Path(path), overwrite, called
         self._marker = self.path / UNFINISHED
 
     def check(self) -> None:
         if self.path.exists() and not self.path.is_dir():
-            raise InputError(f"--output_dir {self.path} is a file")
+            raise InputError(f"{self._called} {self.path} is a file")
         there = model_files(self.path) or ([] if self._marker.exists() else _checkpoints(self.path))
         if there and not self.overwrite:
             what = "a finished model" if (self.path / "processor_config.json").exists() else there[0].name
-            raise InputError(f"--output_dir {self.path} holds {what}: choose another folder, or pass --overwrite")
+            raise InputError(f"{self._called} {self.path} holds {what}: choose another folder, or pass --overwrite")
 
     def checkpoint_to_resume(self, fingerprint: str, asked: str | None) -> str | None:
         """The one that was asked for, or the last whole checkpoint of this very run if it was cut short."""
@@ -66,16 +66,22 @@ class OutputFolder:
         if resume_from:
             logger.info("Resuming from %s", resume_from)
 
+    def abandon(self) -> None:
+        """Leave nothing of a run that failed for good, so that the next needs no --overwrite."""
+        for checkpoint in _checkpoints(self.path):
+            shutil.rmtree(checkpoint)
+        self._marker.unlink()
+
     @contextmanager
     def finishing(self) -> Iterator[Path]:
         """A folder to save into. The old model gives way only once the new one is whole."""
         staging = self.path / ".saving"
         shutil.rmtree(staging, ignore_errors=True)
-        staging.mkdir()
+        staging.mkdir(parents=True)
         yield staging
         for old in model_files(self.path):
             old.unlink()
         for new in staging.iterdir():
             new.replace(self.path / new.name)
         staging.rmdir()
-        self._marker.unlink()
+        self._marker.unlink(missing_ok=True)

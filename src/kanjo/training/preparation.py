@@ -12,6 +12,7 @@ from kanjo.modeling.auto import MODELS, EmotionIntensityProcessor
 from kanjo.modeling.backbones import load_config
 from kanjo.modeling.errors import InputError
 
+from .frozen_layers import layers_of
 from .options import TrainOptions
 from .recipes import Recipe
 from .selection import Selection
@@ -48,6 +49,17 @@ def build_model(options: TrainOptions, recipe: Recipe, selection: Selection, on_
         return model, EmotionIntensityProcessor.from_backbone(options.backbone, model.config)
     except (OSError, SafetensorError) as error:
         raise _unreadable(options.backbone, error) from error
+
+
+def count_frozen_layers(options: TrainOptions, recipe: Recipe, backbone: torch.nn.Module) -> int:
+    layers, asked = len(layers_of(backbone)), options.frozen_layers
+    if asked and (options.lora or options.train_embeddings):
+        raise InputError("--frozen_layers goes with neither --lora nor --train_embeddings")
+    if asked and not 0 < asked < layers:
+        raise InputError(f"--frozen_layers is in 0..{max(layers - 1, 0)} for this backbone")
+    if asked is None and not (options.lora or options.train_embeddings):
+        return int(recipe.frozen_share * layers)
+    return asked or 0
 
 
 def switch_off_dropout(backbone: torch.nn.Module) -> None:

@@ -19,6 +19,8 @@ class Recipe:
     batch_size: int
     decays: bool
     backbone_dropout: bool
+    frozen_share: float
+    averages_weights: bool
     fits_cut_points: bool
     discounts_habits: bool
     max_grad_norm: float
@@ -49,6 +51,8 @@ PAPER = Recipe(
     batch_size=32,
     decays=False,
     backbone_dropout=True,
+    frozen_share=0,
+    averages_weights=False,
     fits_cut_points=False,
     discounts_habits=False,
     max_grad_norm=1.0,
@@ -65,6 +69,8 @@ BEST = Recipe(
     batch_size=32,
     decays=True,
     backbone_dropout=False,
+    frozen_share=0.5,
+    averages_weights=True,
     fits_cut_points=True,
     discounts_habits=True,
     max_grad_norm=1.0,

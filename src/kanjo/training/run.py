@@ -11,22 +11,27 @@ from transformers import TrainingArguments, set_seed
 from kanjo.datasets_scripts.corpus import Corpus, count_levels, load_corpus
 from kanjo.datasets_scripts.records import Record
 from kanjo.datasets_scripts.writers import Writers, summarise_histories
+from kanjo.evaluation.run import evaluate
 from kanjo.evaluation.scores import Scores
-from kanjo.hub.model_card import model_card
+from kanjo.hub.model_files import save_model
 from kanjo.modeling.backbones import is_bag_of_words, is_decoder
 from kanjo.modeling.configuration import BIAS_FUSIONS
 from kanjo.modeling.examples import Example
+from kanjo.modeling.pipeline import EmotionIntensityPipeline
 from kanjo.modeling.targets import ASPECTS
 
 from .arguments import build_arguments
-from .calibration import smoothed_frequencies
+from .collapse import TRIAL_STEPS, UselessModelError, check_for_collapse
+from .cut_points import smoothed_frequencies
+from .dev_metrics import Counts
 from .fingerprint import run_fingerprint
-from .finishing import calibrate_and_score, describe_run
-from .fitting import fit
+from .finishing import describe_run, finish_heads
+from .fitting import Fitted, fit
+from .frozen_layers import freeze_lower_layers
 from .options import TrainOptions
 from .output_folder import OutputFolder
 from .personality import fit_personality, population_mean
-from .preparation import backbone_config, build_model, switch_off_dropout, with_lora
+from .preparation import backbone_config, build_model, count_frozen_layers, switch_off_dropout, with_lora
 from .recipes import Recipe, choose_recipe
 from .selection import Selection, select
 from .writer_habits import add_label_offsets
@@ -80,11 +85,23 @@ def _prepare_to_learn(
     if not options.train_embeddings and not is_bag_of_words(model.config):
         # A batch touches a few hundred of up to 250,000 rows, yet Adam would update them all.
         model.get_input_embeddings().requires_grad_(False)
+    freeze_lower_layers(model.backbone, options.frozen_layers or 0)
     return with_lora(model) if options.lora else model
 
 
-def train(options: TrainOptions, corpus: Corpus | None = None) -> dict[str, Scores] | None:
-    """Train and save a model, and return its scores by split. Only the main process saves and returns."""
+def _finish(model: Any, fitted: Fitted, counts: Counts, options: TrainOptions, may_collapse: bool) -> None:
+    rated = finish_heads(model, fitted.rated, counts)
+    was_cut_short = bool(options.overrides.keys() & {"max_steps", "num_train_epochs"})
+    is_trial = was_cut_short and fitted.trainer.state.global_step < TRIAL_STEPS
+    if not may_collapse and not fitted.finds_terms:
+        check_for_collapse(rated, model.config.cut_points, is_trial)
+
+
+def train(options: TrainOptions, corpus: Corpus | None = None, may_collapse: bool = False) -> dict[str, Scores] | None:
+    """Train and save a model, and return its scores by split. Only the main process saves and returns.
+
+    `may_collapse` is for experiments, in which a constant model is a result like any other.
+    """
     folder = OutputFolder(options.output_dir, options.overwrite)
     folder.check()
     corpus = corpus or load_corpus(options.data, options.reading)
@@ -98,17 +115,19 @@ def train(options: TrainOptions, corpus: Corpus | None = None) -> dict[str, Scor
     recipe, arguments = _recipe_and_arguments(options, selection, source)
     set_seed(arguments.seed)
     model, processor = build_model(options, recipe, selection, on_cpu=arguments.device.type == "cpu")
+    options = replace(options, frozen_layers=count_frozen_layers(options, recipe, model.backbone))
     selection = _join_writers(selection, processor, options.fusion)
     examples = _encode(processor, selection.train, options.task), _encode(processor, selection.dev, options.task)
     counts = count_levels(selection.train, [*processor.post_heads, *processor.aspect_heads])
     model.config.frequencies = smoothed_frequencies(counts)
     cut_counts = counts if recipe.fits_cut_points else {}
+    model.predicts_in_bf16 = arguments.bf16
     model = _prepare_to_learn(model, options, recipe, selection, examples[0])
 
     with arguments.main_process_first(local=False):
         if arguments.should_save:
             folder.begin(fingerprint, resume_from)
-    trainer = fit(
+    fitted = fit(
         model,
         processor,
         examples,
@@ -116,8 +135,10 @@ def train(options: TrainOptions, corpus: Corpus | None = None) -> dict[str, Scor
         arguments=arguments,
         counts=cut_counts,
         patience=options.patience,
+        frozen_layers=options.frozen_layers or 0,
         resume_from=resume_from,
     )
+    trainer = fitted.trainer
     weights = trainer.accelerator.get_state_dict(trainer.model_wrapped) if trainer.is_fsdp_enabled else None
     trainer.accelerator.end_training()
     if not arguments.should_save:
@@ -134,11 +155,16 @@ def train(options: TrainOptions, corpus: Corpus | None = None) -> dict[str, Scor
         model.to(arguments.device)
     model = model.merge_and_unload() if isinstance(model, PeftModel) else model
     scored = {"dev": selection.dev, **({"test": selection.test} if arguments.do_predict and selection.test else {})}
-    results = calibrate_and_score(model, processor, scored, cut_counts)
+    try:
+        _finish(model.eval(), fitted, cut_counts, options, may_collapse)
+    except UselessModelError:
+        folder.abandon()
+        raise
+    # Scored through the pipeline that users get.
+    analyze = EmotionIntensityPipeline(model, processor=processor, device=model.device)
+    results = {name: evaluate(analyze, records) for name, records in scored.items()}
     model.config.provenance = describe_run(options, corpus, selection, source, trainer, results)
     with folder.finishing() as staging:
-        model.save_pretrained(staging)
-        processor.save_pretrained(staging)
-        (staging / "README.md").write_text(model_card(model.config), encoding="utf-8")
+        save_model(staging, model, processor)
     logger.info("Saved the model in %s", options.output_dir)
     return results

@@ -1,6 +1,7 @@
 """Keeping a model from learning who wrote a post instead of what it says."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,3 +32,8 @@ def add_label_offsets(examples: Sequence[Example], config: Any) -> None:
     offsets = history_shift(others, others.sum(-1, keepdim=True) * population, population)
     for example, offset in zip(examples, offsets.numpy(), strict=True):
         example.arrays["label_offsets"] = offset
+
+
+def without_label_offsets(example: Example) -> Example:
+    """A training post that can share a batch with dev's."""
+    return replace(example, arrays={name: each for name, each in example.arrays.items() if name != "label_offsets"})

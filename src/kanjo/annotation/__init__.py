@@ -1,0 +1,1 @@
+"""Annotators' labels: keeping them, merging them, and measuring how far they agree."""

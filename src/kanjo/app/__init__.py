@@ -1,0 +1,1 @@
+"""`kanjo app`: the web pages. Needs the `app` extra."""

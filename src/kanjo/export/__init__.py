@@ -1,0 +1,1 @@
+"""`kanjo export`: the fast CPU form of a model. Needs the `export` extra."""

@@ -10,16 +10,18 @@ from kanjo.evaluation.run import evaluate
 from kanjo.evaluation.tables import figure, markdown_table
 
 ROUNDS = 3
+TASKS = ("multitask", "aspect")
 
 
 def main():
     parser = benchmark_parser(__doc__, "a folder with train/, dev/ and test/")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
     arguments = parser.parse_args()
     records = load_corpus([arguments.data]).split(arguments.split)
     crowded = [record for record in records if len(record["aspects"]) >= 4]
     pipelines, rows = {}, []
-    for task in ("multitask", "aspect"):
+    for task in arguments.tasks:
         options = ["--task", task, "--data", arguments.data, "--backbone", arguments.backbone]
         pipelines[task] = kanjo.pipeline(trained(arguments.output_dir / f"chabsa-{task}", *options))
     seconds = {task: [] for task in pipelines}

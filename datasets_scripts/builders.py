@@ -4,11 +4,11 @@
 """
 
 import hashlib
-import json
 from collections.abc import Iterator
 from typing import Any
 
 import datasets
+import pyarrow as pa
 
 from kanjo.modeling.targets import ASPECTS, DEFAULT_SCALES, VIEWS, Scales
 
@@ -36,19 +36,13 @@ def features_of(records: list[Record], scales: Scales) -> datasets.Features:
     return datasets.Features(features)
 
 
-def _conform(value: Any, feature: Any) -> Any:
-    """Every key of the feature and no other. What is missing is null, never 0."""
-    if value is None:
-        return None
-    if isinstance(feature, dict):
-        return {name: _conform(value.get(name), inner) for name, inner in feature.items()}
-    if isinstance(feature, datasets.List):
-        return [_conform(item, feature.feature) for item in value]
-    # Arrow holds no lone surrogate. One character takes its place, so offsets stay right.
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+def _encodable(record: Record) -> Record:
+    """Arrow holds no lone surrogate. One character takes its place, so offsets stay right."""
+    texts = {key: value.encode(errors="replace").decode() for key, value in record.items() if isinstance(value, str)}
+    return record | texts | ({ASPECTS: list(map(_encodable, record[ASPECTS]))} if ASPECTS in record else {})
 
 
-class PostsBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
+class PostsBuilder(datasets.ArrowBasedBuilder):  # type: ignore[misc]
     """A row a post, in train, dev and test."""
 
     summary = "every post"
@@ -57,8 +51,15 @@ class PostsBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
         self.corpus, self.scales = corpus, scales
         self.records = {split: records for split, records in self.split_records(corpus.records).items() if records}
         self.columns = features_of([record for records in self.records.values() for record in records], scales)
-        self.rows = {split: [_conform(r, self.columns) for r in records] for split, records in self.records.items()}
-        self.content_hash = hashlib.sha256(json.dumps(self.rows).encode()).hexdigest()[:32]
+        # The schema picks the keys. What is missing is null, never 0.
+        self.rows = {
+            split: pa.RecordBatch.from_pylist(list(map(_encodable, records)), self.columns.arrow_schema)
+            for split, records in self.records.items()
+        }
+        digest = hashlib.sha256(f"{self.columns}{list(self.rows)}".encode())
+        for rows in self.rows.values():
+            digest.update(rows.serialize())
+        self.content_hash = digest.hexdigest()[:32]
         # The cache is keyed on the config's name, so a changed source can never give the old rows.
         super().__init__(config_name=self.content_hash, **options)
 
@@ -75,8 +76,8 @@ class PostsBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
         return [datasets.SplitGenerator(name=split, gen_kwargs={"split": split}) for split in self.rows]
 
-    def _generate_examples(self, split: str) -> Iterator[tuple[int, Record]]:
-        yield from enumerate(self.rows[split])
+    def _generate_tables(self, split: str) -> Iterator[tuple[int, Any]]:
+        yield 0, pa.Table.from_batches([self.rows[split]])
 
 
 class HistoryBuilder(PostsBuilder):

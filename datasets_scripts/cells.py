@@ -48,6 +48,9 @@ def _typed_number(value: str) -> Any:
 
 
 def read_level(value: Any, scale: Sequence[int]) -> int | None:
+    # Most cells of a large file are plain levels.
+    if type(value) is int and scale[0] <= value <= scale[1]:
+        return value
     number = read_number(value)
     return None if number is None else check_level(number, scale)
 

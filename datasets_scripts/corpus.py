@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,8 +53,9 @@ def labelled_targets(records: Iterable[Record], scales: Scales) -> dict[str, lis
 
 def count_levels(records: Sequence[Record], heads: Iterable[Head]) -> dict[Head, NDArray[np.int64]]:
     counts = {}
+    labels_of = cache(lambda group: [labels for record in records for labels in labels_in(record, group)])
     for head in heads:
-        levels = [s[head.target] for record in records for s in labels_in(record, head.group) if head.target in s]
+        levels = [labels[head.target] for labels in labels_of(head.group) if head.target in labels]
         counts[head] = np.bincount(np.array(levels, dtype=int) - head.low, minlength=head.size)
     return counts
 

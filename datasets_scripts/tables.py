@@ -137,11 +137,18 @@ def _parquet(path: Path) -> Table:
     return Table(file.schema_arrow.names, (Row(number, cells) for number, cells in enumerate(rows, 1)))
 
 
+def is_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
 def read_table(path: Path, is_header: HeaderTest, encoding: str | None = None, sheet: str | None = None) -> Table:
     """Open a CSV, TSV, XLSX, JSON, JSON Lines, Parquet or plain text file. Rows are read as they are asked for."""
     suffix = path.suffix.lower()
     if suffix == ".xls":
         raise InputError("the old .xls format is not read: save the workbook as .xlsx")
+    if is_database(path):
+        raise InputError("this is a database: `kanjo app --database DB --export OUT.jsonl` writes annotators' labels")
     with path.open("rb") as file:
         magic = file.read(4)
     if suffix == ".xlsx" or magic == b"PK\x03\x04":

@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
+from safetensors.torch import load_file
 
 import kanjo
 
@@ -48,3 +50,15 @@ def two_processes(*arguments):
         port = probe.getsockname()[1]
     launch = "-m accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1"
     return [sys.executable, *launch.split(), f"--main_process_port={port}", *map(str, arguments)]
+
+
+def weights(folder):
+    return load_file(Path(folder, "model.safetensors"))
+
+
+def same_weights(first, second):
+    return all(torch.equal(each, weights(second)[name]) for name, each in weights(first).items())
+
+
+def config(folder):
+    return json.loads(Path(folder, "config.json").read_text(encoding="utf-8"))

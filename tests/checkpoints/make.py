@@ -13,7 +13,9 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from helpers import SHOES, build
 from tiny import make_backbone
 
-from kanjo.modeling.configuration import FORMAT_VERSION
+import kanjo
+from kanjo.export.conversion import to_export
+from kanjo.modeling.configuration import EXPORT_FORMAT_VERSION, FORMAT_VERSION
 
 ANSWERS = {"kind": "answers", "traits": [], "scale": [1, 7]}
 MODELS = {
@@ -29,9 +31,19 @@ POSTS = [
     {"text": " ｶﾞｰﾝ…\r\n" + "電車が遅い。" * 14 + "猫😀", "aspects": [{"term": "猫"}]},
 ]
 
+
+def save(analyze, folder, posts):
+    analyze.save_pretrained(folder)
+    for code in folder.glob("*.py"):
+        code.unlink()
+    expected = json.dumps({"posts": posts, "results": analyze(posts)}, ensure_ascii=False)
+    (folder / "expected.json").write_text(expected + "\n", encoding="utf-8")
+
+
 for name, (family, task, settings) in MODELS.items():
     folder = Path(__file__).with_name(f"v{FORMAT_VERSION}") / name
-    folder.mkdir(parents=True)
+    if folder.exists():
+        continue
     with tempfile.TemporaryDirectory() as temporary:
         size = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1}
         backbone = family if family == "bow" else make_backbone(family, temporary, **size)
@@ -48,8 +60,9 @@ for name, (family, task, settings) in MODELS.items():
     else:
         model.config.cut_points = {f"{group}.joy": [0.5, 1.0, 2.0] for group in model.config.targets}
         model.config.frequencies = {f"{group}.joy": [0.4, 0.3, 0.2, 0.1] for group in model.config.targets}
-    analyze.save_pretrained(folder)
-    for code in folder.glob("*.py"):
-        code.unlink()
-    expected = json.dumps({"posts": posts, "results": analyze(posts)}, ensure_ascii=False)
-    (folder / "expected.json").write_text(expected + "\n", encoding="utf-8")
+    save(analyze, folder, posts)
+
+if not (folder := Path(__file__).with_name(f"v{EXPORT_FORMAT_VERSION}") / "export").exists():
+    analyze = kanjo.pipeline(Path(__file__).with_name(f"v{FORMAT_VERSION}") / "aspect")
+    analyze.model = to_export(analyze.model)
+    save(analyze, folder, POSTS)

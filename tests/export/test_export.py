@@ -27,7 +27,8 @@ def model(trained):
 
 @pytest.fixture(scope="module")
 def exported(model, tmp_path_factory):
-    assert main(["export", model, str(folder := tmp_path_factory.mktemp("export"))]) == 0
+    folder = tmp_path_factory.mktemp("export")
+    assert main(["export", model, str(folder)]) == 0
     return folder
 
 

@@ -7,39 +7,15 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
-from helpers import ROOT, SHOES, close, two_processes, write_jsonl
+from helpers import ROOT, SHOES, close, config, same_weights, two_processes, weights, write_jsonl
 from safetensors.torch import load_file
 from tiny import SAMPLE
 from transformers import AutoModel
 
 import kanjo
-from kanjo.modeling.targets import Head
 from kanjo.training import arguments
 from kanjo.training.batch_order import GroupedByLength
-from kanjo.training.cut_points import fit_cut_points
 from kanjo.training.recipes import choose_recipe
-
-
-def weights(folder):
-    return load_file(Path(folder, "model.safetensors"))
-
-
-def same_weights(first, second):
-    return all(torch.equal(each, weights(second)[name]) for name, each in weights(first).items())
-
-
-def config(folder):
-    return json.loads(Path(folder, "config.json").read_text(encoding="utf-8"))
-
-
-@pytest.fixture
-def train(run, backbone, tmp_path):
-    def command(*options, data="sample", family="bert", folder="model", fails=False):
-        common = ["--data", data, "--backbone", backbone(family), "--output_dir", tmp_path / folder, "--bf16", "false"]
-        message = run("train", *common, *options, fails=fails)
-        return message if fails else tmp_path / folder
-
-    return command
 
 
 def reviews(count):
@@ -266,13 +242,3 @@ def test_an_epoch_has_every_example_once_in_shuffled_batches_of_like_length():
     assert orders[0] != orders[1]
     assert np.ptp(batches, axis=1).max() <= 10
     assert abs(np.corrcoef(batches[:, 0], range(50))[0, 1]) < 0.5
-
-
-def test_cut_points_restore_the_labels_spread_and_stay_among_seen_levels():
-    generator, head = np.random.default_rng(0), Head("writer", "polarity", -2, 2)
-    labels = generator.integers(-1, 2, 2000)
-    scores = 0.2 * labels + generator.normal(0, 0.25, 2000)
-    cuts = fit_cut_points(head, np.bincount(labels + 2, minlength=5), scores)
-    assert cuts == sorted(cuts)
-    assert np.searchsorted(cuts, scores).std() == pytest.approx(labels.std(), abs=0.1)
-    assert (head.low + np.searchsorted(cuts, [-2.0, 2.0])).tolist() == [-1, 1]

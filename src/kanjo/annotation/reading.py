@@ -11,11 +11,11 @@ from kanjo.datasets_scripts.columns import ReadOptions, check_mapping_was_used, 
 from kanjo.datasets_scripts.merging import merge_spans
 from kanjo.datasets_scripts.records import ALL_FIELDS, Record, RecordParser
 from kanjo.datasets_scripts.sources import load_source
-from kanjo.datasets_scripts.tables import Row, is_blank, local_file, read_table
+from kanjo.datasets_scripts.tables import Row, is_blank, is_database, local_file, read_table
 from kanjo.modeling.errors import InputError, located
 from kanjo.modeling.text import check_limits, text_key
 
-from .store import AnnotatedPost, Store, is_database
+from .store import AnnotatedPost, Store
 
 logger = logging.getLogger(__name__)
 

@@ -51,11 +51,6 @@ class StaleAnswerError(InputError):
     """The answer was changed elsewhere since this page read it."""
 
 
-def is_database(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
-
-
 class Store:
     def __init__(self, path: Path, create: bool = False) -> None:
         self.path = path

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kanjo.annotation.consensus import export_records
 from kanjo.annotation.reading import posts_to_annotate
-from kanjo.annotation.store import Store, is_database
+from kanjo.annotation.store import Store
 from kanjo.modeling.errors import InputError
 from kanjo.modeling.targets import DEFAULT_SCALES
 
@@ -57,8 +57,6 @@ def _open_store(arguments: argparse.Namespace) -> Store:
     """With no file, the database's own posts are served."""
     if not arguments.annotate:
         return Store(arguments.database)
-    if Path(arguments.annotate).is_file() and is_database(Path(arguments.annotate)):
-        raise InputError(f"{arguments.annotate} is a database: open it with --database")
     posts = posts_to_annotate(arguments.annotate, reading_options(arguments, DEFAULT_SCALES))
     store = Store(_database(arguments), create=True)
     if gone := store.set_posts(posts):

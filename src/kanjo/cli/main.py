@@ -9,6 +9,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from kanjo.modeling.errors import InputError
+from kanjo.start_up import importing
 
 from .threads import undo_launcher_default
 
@@ -34,7 +35,8 @@ def _parse(argv: Sequence[str]) -> tuple[argparse.Namespace, str]:
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         # Each command imports only what it needs.
         if list(argv[:1]) == [name]:
-            import_module(f"kanjo.cli.{name}").add_arguments(command)
+            with importing():
+                import_module(f"kanjo.cli.{name}").add_arguments(command)
     arguments = parser.parse_args(argv)
     return arguments, vars(arguments).pop("command")
 

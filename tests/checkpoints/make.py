@@ -64,5 +64,5 @@ for name, (family, task, settings) in MODELS.items():
 
 if not (folder := Path(__file__).with_name(f"v{EXPORT_FORMAT_VERSION}") / "export").exists():
     analyze = kanjo.pipeline(Path(__file__).with_name(f"v{FORMAT_VERSION}") / "aspect")
-    analyze.model = to_export(analyze.model)
+    analyze.model = to_export(analyze)
     save(analyze, folder, POSTS)

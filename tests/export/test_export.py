@@ -36,13 +36,24 @@ def exported(model, tmp_path_factory):
     ("family", "task"), [("bert", "aspect"), ("modernbert", "multitask"), ("llama", "sentence"), ("bow", "sentence")]
 )
 def test_every_family_converts_for_rows_of_any_length(backbone, family, task):
-    model = build(backbone(family), task)[0]
-    export = to_export(model)
+    model, _, analyze = build(backbone(family), task)
+    export = to_export(analyze)
     for length in (1, 7, 60):
         inputs = {"input_ids": torch.arange(5, 5 + length)[None], "attention_mask": torch.ones(1, length, dtype=int)}
         inputs |= {"token_type_ids": inputs["input_ids"] % 2} if family == "bert" else {}
         expected, states = (each.backbone(**inputs).last_hidden_state for each in (model, export))
         assert (states - expected).norm() < 0.02 * expected.norm()
+
+
+def test_an_outlier_channel_does_not_drown_the_others(backbone):
+    model, _, analyze = build(backbone("bert"))
+    layer = model.backbone.encoder.layer[1]
+    layer.intermediate.dense.bias.data[0] = 300
+    layer.output.dense.weight.data *= 20
+    layer.output.dense.weight.data[:, 0] = 0
+    inputs = torch.arange(5, 25)[None], torch.ones(1, 20, dtype=int)
+    expected, states = (each.backbone(*inputs).last_hidden_state for each in (model, to_export(analyze)))
+    assert (states - expected).norm() < 0.02 * expected.norm()
 
 
 def test_an_export_serves_aspects_and_history_whatever_the_batch(model, exported):
@@ -83,8 +94,8 @@ def test_given_data_the_loss_is_printed(run, trained, tmp_path):
 
 
 def test_nothing_is_replaced_unasked_and_a_wrong_conversion_is_not_saved(run, trained, exported, monkeypatch, tmp_path):
-    def spoilt(model):
-        export = to_export(model)
+    def spoilt(analyze):
+        export = to_export(analyze)
         export.post_heads.bias.data[:, 3] += 5
         return export
 

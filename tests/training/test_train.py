@@ -115,16 +115,16 @@ def test_training_stops_when_dev_does_not_improve(train):
 @pytest.mark.parametrize("options", [[], ["--lora", "--save_steps", 7]])
 def test_a_killed_run_resumes_to_the_same_model(train, run, monkeypatch, tmp_path, options):
     def die(self, args, state, control, **kwargs):
-        if state.global_step == 20:
+        if state.global_step == 44:
             raise SystemExit
 
-    options = ["--num_train_epochs", 3, "--load_best_model_at_end", "false", *options]
+    options = ["--num_train_epochs", 6, "--patience", 9, "--load_best_model_at_end", "false", *options]
     whole = train(*options, folder="whole")
     with monkeypatch.context() as patch:
         patch.setattr(GroupedByLength, "on_step_end", die)
         with pytest.raises(SystemExit):
             train(*options)
-    (tmp_path / "model" / "checkpoint-19").mkdir()
+    (tmp_path / "model" / "checkpoint-43").mkdir()
     assert "unfinished run with other" in train(*options, "--seed", 1, fails=True)
     assert same_weights(train(*options), whole)
     assert "Resuming from" in run.err

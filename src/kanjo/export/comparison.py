@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kanjo.datasets_scripts.columns import ReadOptions
 from kanjo.datasets_scripts.records import Record
-from kanjo.datasets_scripts.sources import load_source
 from kanjo.evaluation.run import evaluate
 from kanjo.evaluation.tables import figure, markdown_table
 from kanjo.modeling.targets import ASPECTS, VIEWS
+
+from .sample_posts import sample_posts
 
 _SUMMARIES = ("pooled", "macro", "polarity")
 
@@ -55,11 +55,8 @@ def compare(pipelines: Sequence[Any], records: Sequence[Record]) -> Comparison:
 
 
 def mean_score_change(pipelines: Sequence[Any]) -> float:
-    """In levels, on posts of the embedded sample, a short one and a long one: a check that needs no labels."""
-    records = load_source("sample", ReadOptions()).records[::12]
-    long = "".join(record["text"] for record in records[:12])
-    posts = [{"text": text, ASPECTS: [{"start": 0, "end": 1}]} for text in ("雨", long)]
-    posts += [{key: record[key] for key in ("text", ASPECTS)} for record in records]
+    """In levels, on sample posts: a check that needs no labels."""
+    posts = sample_posts("dev")
     scores = [
         [
             estimate["score"]

@@ -16,6 +16,9 @@ from kanjo.modeling.configuration import EXPORT_FORMAT_VERSION
 from kanjo.modeling.errors import InputError
 from kanjo.modeling.exported import import_runtime
 
+from .outliers import OUTLIERS, with_outliers_apart
+from .sample_posts import sample_posts
+
 # The first with attention as one operator.
 _OPSET = 23
 # ONNX's own limit for a graph in one piece.
@@ -38,16 +41,17 @@ class _OneRow(nn.Module):
 @contextmanager
 def _quietly() -> Iterator[None]:
     """The converters advise their own developers, at length."""
-    level = logging.root.manager.disable
+    level, handlers = logging.root.manager.disable, list(logging.root.handlers)
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
     finally:
         logging.disable(level)
+        logging.root.handlers = handlers
 
 
-def _graph(model: Any) -> bytes:
+def _graph(model: Any, backbone: nn.Module) -> bytes:
     import_runtime()
     import onnxscript  # noqa: F401  torch imports it too late to name it as missing.
     from onnxruntime.quantization import quantize_dynamic
@@ -60,7 +64,7 @@ def _graph(model: Any) -> bytes:
     with tempfile.TemporaryDirectory() as folder, _quietly():
         try:
             program: Any = torch.onnx.export(
-                _OneRow(model.backbone).eval(),
+                _OneRow(backbone).eval(),
                 tuple(example),
                 dynamic_shapes=[{1: tokens}] * len(example),
                 opset_version=_OPSET,
@@ -74,13 +78,18 @@ def _graph(model: Any) -> bytes:
         for part in (graph, graph.graph, *graph.graph.node, *graph.graph.input, *graph.graph.output):
             part.ClearField("metadata_props")
         graph.graph.ClearField("value_info")
+        narrow = {each.name for each in graph.graph.initializer if len(each.dims) == 2 and each.dims[0] == OUTLIERS}
+        exact = [node.name for node in graph.graph.node if narrow.intersection(node.input)]
         # 7-bit weights: without VNNI, sums of 8-bit products overflow, and an export must work on any CPU.
-        quantize_dynamic(graph, Path(folder, "int8.onnx"), ["MatMul"], per_channel=True, reduce_range=True)
+        quantize_dynamic(
+            graph, Path(folder, "int8.onnx"), ["MatMul"], per_channel=True, reduce_range=True, nodes_to_exclude=exact
+        )
         return Path(folder, "int8.onnx").read_bytes()
 
 
-def to_export(model: Any) -> Any:
-    """The same model, heads and all, over an `ExportedBackbone`."""
+def to_export(analyze: Any) -> Any:
+    """The pipeline's model, heads and all, over an `ExportedBackbone`."""
+    model = analyze.model
     if model.config.export:
         raise InputError("this is an export already")
     if model.config.aspect_encoding == "instruction":
@@ -88,7 +97,7 @@ def to_export(model: Any) -> Any:
     vectors = model.get_input_embeddings().weight.detach()
     if 4 * (model.backbone.num_parameters() - vectors.numel()) > _MOST_BYTES:
         raise InputError("a backbone can be exported up to 500 million weights, not counting its word vectors")
-    graph = _graph(model)
+    graph = _graph(model, with_outliers_apart(analyze, sample_posts("train")))
     scales = torch.linalg.vector_norm(vectors, torch.inf, dim=1, keepdim=True).clamp(min=1e-12) / 127
     config = copy.deepcopy(model.config)
     config.format_version = EXPORT_FORMAT_VERSION

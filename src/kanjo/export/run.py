@@ -16,13 +16,13 @@ from .conversion import to_export
 logger = logging.getLogger(__name__)
 
 EXPECTED_QWK_LOSS = 0.01
-# Rounding to int8 moves a score by a few hundredths of a level. This much is a conversion gone wrong.
-_MOST_SCORE_CHANGE = 0.1
+# Rounding to int8 moves a score by about a hundredth of a level. This much is a conversion gone wrong.
+_MOST_SCORE_CHANGE = 0.05
 
 
 def export(analyze: Any, folder: OutputFolder, records: Sequence[Record]) -> Comparison | None:
     logger.info("Converting the backbone")
-    exported = EmotionIntensityPipeline(to_export(analyze.model), processor=analyze.processor, device="cpu")
+    exported = EmotionIntensityPipeline(to_export(analyze), processor=analyze.processor, device="cpu")
     change = mean_score_change([analyze, exported])
     if not change <= _MOST_SCORE_CHANGE:
         raise InputError(f"in int8 this backbone's scores move by {change:.2f} of a level, so nothing was saved")

@@ -73,4 +73,4 @@ class ExportedBackbone(nn.Module):
 
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
             list(pool.map(run, range(len(states)), attention_mask.sum(1).tolist()))
-        return BaseModelOutput(last_hidden_state=torch.from_numpy(states).to(input_ids.device))  # type: ignore[arg-type]
+        return BaseModelOutput(last_hidden_state=torch.from_numpy(states).to(input_ids.device))

@@ -49,7 +49,7 @@ class IntensityHeads(nn.Module):
     def forward(self, features: torch.Tensor, frequencies: PerHead) -> torch.Tensor:
         # bf16 has three digits, too few for a score that is compared with a cut point.
         with torch.autocast(features.device.type, enabled=False):
-            logits = (
+            logits: torch.Tensor = (
                 self.linear(self.dropout(features).to(self.bias.dtype)).float().unflatten(-1, (len(self.heads), -1))
             )
         if not self.ordinal:

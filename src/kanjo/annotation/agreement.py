@@ -71,14 +71,14 @@ def _average(pairs: Sequence[Mapping[str, Any]], name: str) -> float | None:
 
 def measure_agreement(posts: Sequence[AnnotatedPost], scales: Scales, worst: int) -> dict[str, Any]:
     pairs: dict[tuple[str, str], _Pair] = defaultdict(_Pair)
-    disputed = []
+    disputed: list[dict[str, Any]] = []
     for record, annotations in posts:
         gaps = [
             pairs[first, second].add(annotations[first], annotations[second], scales)
             for first, second in combinations(sorted(annotations), 2)
         ]
         if any(gaps):
-            shown = {key: record[key] for key in ("id", "text") if key in record}
+            shown: dict[str, Any] = {key: record[key] for key in ("id", "text") if key in record}
             disputed.append({**shown, "disagreement": defined(fmean(gaps)), "annotations": annotations})
     if not pairs:
         names = ", ".join(sorted({name for post in posts for name in post.annotations})) or "nobody"

@@ -38,7 +38,7 @@ def format_agreement(agreement: Mapping[str, Any]) -> str:
     rows.append(["average", *(figure(agreement["average"][name]) for name in FIGURES), "", ""])
     parts = [markdown_table(rows, ["pair", "span Jaccard", "emotion QWK", "polarity QWK", "posts", "shared spans"])]
     if accepted := agreement["accepted_suggestions"]:
-        parts.append(f"{accepted:,} of these labels are accepted suggestions, which make annotators agree more.")
+        parts.append(f"Accepted suggestions, which make annotators agree more: {accepted:,}.")
     if agreement["disagreements"]:
         parts.append("The posts with the most disagreement:")
     for post in agreement["disagreements"]:

@@ -16,7 +16,8 @@ LONGEST_HISTORY = 100
 
 
 def _petals(estimates: Mapping[str, Result]) -> list[dict[str, Any]]:
-    return charts.petals({name: dict(enumerate(each["probabilities"])) for name, each in estimates.items()}, 1)
+    chances = {name: dict(enumerate(each["probabilities"])) for name, each in estimates.items()}
+    return charts.petals(chances, 1, by_area=True)
 
 
 def trial_routes(estimator: Estimator) -> Blueprint:

@@ -88,9 +88,9 @@ def run(arguments: argparse.Namespace) -> None:
     store = _open_store(arguments) if arguments.annotate or arguments.database else None
     estimator = None
     if arguments.model:
-        from kanjo.inference.loading import pipeline
+        from .models import open_model
 
-        estimator = Estimator(pipeline(arguments.model, device=arguments.device, revision=arguments.revision))
+        estimator = Estimator(open_model(arguments)[0])
         if store and not estimator.finds_aspects:
             logger.warning(
                 "This model finds no aspects, so it suggests none (`--task multitask` trains one that does)."

@@ -7,12 +7,11 @@ from kanjo.datasets_scripts.cells import SPLITS
 from kanjo.datasets_scripts.corpus import load_corpus
 from kanjo.evaluation.run import evaluate, with_writers
 from kanjo.evaluation.tables import format_scores
-from kanjo.inference.loading import pipeline
 from kanjo.inference.personalization import load_writers
 from kanjo.modeling.errors import InputError
-from kanjo.modeling.targets import DEFAULT_SCALES
 
-from .shared import DATA_HELP, add_model_options, add_option, add_reading_options, parse_share, reading_options
+from .models import open_model
+from .shared import DATA_HELP, add_model_options, add_option, add_reading_options, parse_share
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,8 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.history and arguments.history_share:
         raise InputError("--history and --history-share are two sources of history: choose one")
-    analyze = pipeline(arguments.model, device=arguments.device, revision=arguments.revision)
-    options = reading_options(arguments, {**DEFAULT_SCALES, **analyze.model.config.scales})
+    analyze, options = open_model(arguments)
     writers = load_writers(analyze.processor, arguments.personality, arguments.history, options)
     records = load_corpus(arguments.data, options).split(arguments.split)
     if not (records := with_writers(analyze.processor, records, writers, arguments.history_share)):

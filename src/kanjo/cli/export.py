@@ -11,13 +11,12 @@ from kanjo.datasets_scripts.corpus import load_corpus
 from kanjo.datasets_scripts.writers import Writers
 from kanjo.evaluation.run import with_writers
 from kanjo.export.run import export
-from kanjo.inference.loading import pipeline
 from kanjo.modeling.errors import InputError, located
-from kanjo.modeling.targets import DEFAULT_SCALES
 from kanjo.training.output_folder import OutputFolder
 
 from .extras import needs_extra
-from .shared import DATA_HELP, add_reading_options, reading_options
+from .models import open_model
+from .shared import DATA_HELP, add_reading_options
 
 logger = logging.getLogger(__name__)
 
@@ -38,10 +37,9 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("the export would replace its own model, and cannot be trained further: choose another DIR")
     folder = OutputFolder(arguments.folder, arguments.overwrite, called="DIR")
     folder.check()
-    analyze = pipeline(arguments.model, device="cpu", dtype=torch.float32, revision=arguments.revision)
+    analyze, options = open_model(arguments, device="cpu", dtype=torch.float32)
     records = []
     if arguments.data:
-        options = reading_options(arguments, {**DEFAULT_SCALES, **analyze.model.config.scales})
         records = with_writers(
             analyze.processor, load_corpus(arguments.data, options).split(arguments.split), Writers()
         )

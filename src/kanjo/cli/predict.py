@@ -9,14 +9,13 @@ from accelerate import PartialState
 
 from kanjo.datasets_scripts.tables import local_file
 from kanjo.inference.input_file import InputFile
-from kanjo.inference.loading import pipeline
 from kanjo.inference.output_formats import SUFFIXES
 from kanjo.inference.personalization import load_writers
 from kanjo.inference.predict_file import check_output, fields_for, predict_to_file, predict_to_stdout
 from kanjo.modeling.errors import InputError
-from kanjo.modeling.targets import DEFAULT_SCALES
 
-from .shared import add_model_options, add_reading_options, reading_options
+from .models import open_model
+from .shared import add_model_options, add_reading_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,10 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
         check_output(arguments.output, [arguments.file, *writer_files])
     state = _launched_processes(arguments)
     with local_file(arguments.file) as path:
-        analyze = pipeline(
-            arguments.model, device=state.device if state else arguments.device, revision=arguments.revision
-        )
-        options = reading_options(arguments, {**DEFAULT_SCALES, **analyze.model.config.scales})
+        analyze, options = open_model(arguments, device=state.device if state else arguments.device)
         writers = load_writers(analyze.processor, arguments.personality, arguments.history, options)
         file = InputFile(arguments.file, path, options, fields_for(analyze.processor), needs_writers=bool(writer_files))
         if arguments.output:

@@ -57,7 +57,7 @@ def compare(pipelines: Sequence[Any], records: Sequence[Record]) -> Comparison:
 def mean_score_change(pipelines: Sequence[Any]) -> float:
     """In levels, on sample posts: a check that needs no labels."""
     posts = sample_posts("dev")
-    scores = [
+    before, after = [
         [
             estimate["score"]
             for result in analyze(posts)
@@ -66,4 +66,4 @@ def mean_score_change(pipelines: Sequence[Any]) -> float:
         ]
         for analyze in pipelines
     ]
-    return float(np.abs(np.subtract(*scores)).mean())
+    return float(np.abs(np.subtract(before, after)).mean())

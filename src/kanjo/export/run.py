@@ -22,7 +22,7 @@ _MOST_SCORE_CHANGE = 0.05
 
 def export(analyze: Any, folder: OutputFolder, records: Sequence[Record]) -> Comparison | None:
     logger.info("Converting the backbone")
-    exported = EmotionIntensityPipeline(to_export(analyze), processor=analyze.processor, device="cpu")
+    exported = EmotionIntensityPipeline(to_export(analyze), processor=analyze.processor, device=analyze.device)
     change = mean_score_change([analyze, exported])
     if not change <= _MOST_SCORE_CHANGE:
         raise InputError(f"in int8 this backbone's scores move by {change:.2f} of a level, so nothing was saved")

@@ -34,13 +34,13 @@ def share_from(counts: Mapping[int, float], level: int) -> float:
     return sum(count for each, count in counts.items() if each >= level) / sum(counts.values())
 
 
-def petals(levels: Mapping[str, Mapping[int, float]], full: float) -> list[dict[str, Any]]:
-    """For each emotion, nested petals whose lengths are the shares at level 1, 2 and 3 or more."""
+def petals(levels: Mapping[str, Mapping[int, float]], full: float, by_area: bool = False) -> list[dict[str, Any]]:
+    """For each emotion, nested petals whose lengths (or areas) are the shares at level 1, 2 and 3 or more."""
     drawn = []
     for index, target in enumerate(WHEEL):
         if target in levels:
             shares = [share_from(levels[target], level) for level in (1, 2, 3)]
-            lengths = [WHEEL_RADIUS * share / full for share in shares if share]
+            lengths = [WHEEL_RADIUS * (share / full) ** (0.5 if by_area else 1) for share in shares if share]
             angle = math.radians(45 * index)
             drawn.append(
                 {

@@ -84,7 +84,8 @@ def calibrate(layer: Any, frequencies: PerHead, rated: Rated) -> Rated:
 
     def logits_for(factors: torch.Tensor) -> torch.Tensor:
         sharpness, slope = factors[:, families, None]
-        return sharpness * (base + slope * from_text)
+        logits: torch.Tensor = sharpness * (base + slope * from_text)
+        return logits
 
     factors = _fit_factors([2, len(families)], logits_for, rated)
     sharpness, slope = factors[:, families, None]

@@ -53,7 +53,9 @@ class ExportedBackbone(nn.Module):
         # A row a core beats all cores on one row.
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        return runtime.InferenceSession(self.graph.cpu().numpy().tobytes(), options, ["CPUExecutionProvider"])
+        graph, providers = self.graph.cpu().numpy().tobytes(), ["CPUExecutionProvider"]
+        # That fused kernel takes several times as long as the two that it replaces.
+        return runtime.InferenceSession(graph, options, providers, disabled_optimizers=["SkipLayerNormFusion"])
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_session"}

@@ -79,6 +79,6 @@ def read_annotations(names: Sequence[str], options: ReadOptions) -> list[Annotat
     has_ids = all("id" in record for _, record in answers)
     posts: dict[tuple[Any, str], AnnotatedPost] = {}
     for annotator, record in answers:
-        post = posts.setdefault((has_ids and record["id"], record["text"]), AnnotatedPost(record, {}))
+        post = posts.setdefault((has_ids and record["id"], record["text"].rstrip()), AnnotatedPost(record, {}))
         post.annotations[annotator] = merge_spans([*post.annotations.get(annotator, ()), *record["aspects"]], Counter())
     return list(posts.values())

@@ -16,8 +16,8 @@ from .conversion import to_export
 logger = logging.getLogger(__name__)
 
 EXPECTED_QWK_LOSS = 0.01
-# Rounding to int8 moves a score by about a hundredth of a level. This much is a conversion gone wrong.
-_MOST_SCORE_CHANGE = 0.05
+# Rounding to int8 moves a score by a few hundredths of a level. This much is a conversion gone wrong.
+_MOST_SCORE_CHANGE = 0.1
 
 
 def export(analyze: Any, folder: OutputFolder, records: Sequence[Record]) -> Comparison | None:

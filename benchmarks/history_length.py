@@ -19,7 +19,7 @@ def with_history(config, predictions, used, skipped):
     records, ratings = predictions.records, {}
     writers = by_writer({**record, "index": index} for index, record in enumerate(records)).values()
     orders = [[posts[row]["index"] for _, row in chronological(posts)] for posts in writers]
-    scored = np.concatenate([order[skipped(len(order)) :] for order in orders])
+    scored = np.array([index for order in orders for index in order[skipped(len(order)) :]])
     for head, plain in predictions.by_group()["writer"].items():
         if len(plain.truth) != len(records):
             raise ValueError(f"not every post has a label for {head.name}")

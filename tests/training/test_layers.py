@@ -6,6 +6,7 @@ from helpers import SHOES, build, config, weights
 
 from kanjo.training.averaging import WeightAveraging, swap_with_mean
 from kanjo.training.frozen_layers import freeze_lower_layers, layers_of, remembering
+from kanjo.training.recipes import choose_recipe
 
 
 def changed(folder, backbone):
@@ -19,6 +20,11 @@ def test_best_leaves_the_lower_half_as_it_is(trained, train, backbone):
         assert any(".layer.0." in name for name in changed(trained("bert", options), backbone("bert")))
     assert config(trained())["provenance"]["training"]["frozen_layers"] == 1
     assert "0..1" in train("--frozen_layers", 2, fails=True)
+
+
+@pytest.mark.parametrize(("task", "posts"), [("multitask", 500), ("aspect", 500), ("sentence", 30_000)])
+def test_every_layer_learns_aspects_and_large_corpora(task, posts):
+    assert choose_recipe("best", task, posts=posts, is_bow=False, is_decoder=False, lora=False).frozen_share == 0
 
 
 @pytest.mark.parametrize(("family", "task"), [("bert", "aspect"), ("xlm-r", "multitask"), ("modernbert", "sentence")])

@@ -77,7 +77,8 @@ def test_the_paper_recipe(trained):
     )
     assert saved["provenance"]["training"].items() >= {"learning_rate": 2e-5, "batch_size": 32}.items()
     sizes = [
-        choose_recipe("paper", "aspect", is_bow=False, is_decoder=llm, lora=llm).batch_size for llm in (False, True)
+        choose_recipe("paper", "aspect", posts=9, is_bow=False, is_decoder=llm, lora=llm).batch_size
+        for llm in (False, True)
     ]
     assert sizes == [16, 8]
 

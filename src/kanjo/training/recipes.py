@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 RECIPES = ("best", "paper")
+# Frozen lower layers cost nothing only where there is little to learn: not with aspects, and not known for more posts.
+MOST_POSTS_TO_FREEZE = 10_000
 
 
 @dataclass(frozen=True)
@@ -79,10 +81,12 @@ BEST = Recipe(
 )
 
 
-def choose_recipe(name: str, task: str, *, is_bow: bool, is_decoder: bool, lora: bool) -> Recipe:
+def choose_recipe(name: str, task: str, *, posts: int, is_bow: bool, is_decoder: bool, lora: bool) -> Recipe:
     recipe = PAPER if name == "paper" else BEST
     if task != "sentence":
         recipe = replace(recipe, batch_size=16)
+    if task != "sentence" or posts > MOST_POSTS_TO_FREEZE:
+        recipe = replace(recipe, frozen_share=0)
     if task == "multitask" and name == "best":
         # Finding terms takes longer to learn than rating them. A batch of short posts holds few
         # terms, and clipping every gradient to one length would give those few the weight of many.

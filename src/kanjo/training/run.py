@@ -62,6 +62,7 @@ def _recipe_and_arguments(options: TrainOptions, selection: Selection, source: A
     recipe = choose_recipe(
         options.recipe,
         options.task,
+        posts=len(selection.train),
         is_bow=is_bag_of_words(source),
         is_decoder=is_decoder(source),
         lora=bool(options.lora),

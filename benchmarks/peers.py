@@ -58,17 +58,20 @@ def onnx_runtime(backbone, texts, folder):
     return rate(predict, texts)
 
 
-def stock_trainer(backbone, texts, epochs, folder, tuned):
-    """Tuned: bf16 where it is fast, batches grouped by length, and the word embeddings frozen."""
+def stock_trainer(backbone, texts, folder, tuned):
+    """One epoch. Tuned: bf16 where it is fast, batches grouped by length, and the word embeddings frozen."""
     model, tokenizer = classifier(backbone)
     model.get_input_embeddings().requires_grad_(not tuned)
     # The labels do not affect the rate.
     rows = [{**tokenizer(text), "label": index % 4} for index, text in enumerate(texts)]
-    tuning = {"bf16": BF16, "train_sampling_strategy": "group_by_length"} if tuned else {}
+    if tuned:
+        # The Trainer's own grouping barely sorts a few hundred posts. This is what it comes to on a whole corpus.
+        rows.sort(key=lambda row: len(row["input_ids"]))
+    tuning = {"bf16": BF16, "train_sampling_strategy": "sequential"} if tuned else {}
     arguments = TrainingArguments(
-        folder, per_device_train_batch_size=BATCH, num_train_epochs=epochs, save_strategy="no", use_cpu=ON_CPU, **tuning
+        folder, per_device_train_batch_size=BATCH, num_train_epochs=1, save_strategy="no", use_cpu=ON_CPU, **tuning
     )
     trainer = Trainer(model, arguments, train_dataset=rows, processing_class=tokenizer)
     started = time.perf_counter()
     trainer.train()
-    return epochs * len(rows) / (time.perf_counter() - started)
+    return len(rows) / (time.perf_counter() - started)

@@ -18,14 +18,14 @@ from kanjo.cli.main import main as command
 from kanjo.datasets_scripts.corpus import load_corpus
 from kanjo.datasets_scripts.json_rows import json_line
 from kanjo.evaluation.tables import markdown_table
-from kanjo.training import run
+from kanjo.training import fitting, run
 from kanjo.training.options import TrainOptions
 
 EPOCHS = 3
 
 
-def kanjo_training(backbone, corpus, posts, folder):
-    """The frozen layers' pass counts, as does rating the weights at the end. Loading and saving do not."""
+def kanjo_training(backbone, corpus, posts, folder, epochs, frozen_layers):
+    """The frozen layers' pass counts. Loading, the rating of dev and saving do not, since the peers do none."""
     fit, seconds = run.fit, []
 
     def timed_fit(*arguments, **options):
@@ -34,11 +34,13 @@ def kanjo_training(backbone, corpus, posts, folder):
         seconds.append(time.perf_counter() - started)
         return fitted
 
-    overrides = {"num_train_epochs": EPOCHS, "eval_strategy": "no", "save_strategy": "no"}
-    with mock.patch.object(run, "fit", timed_fit):
-        options = TrainOptions(str(folder), backbone=backbone, overrides=overrides)
+    overrides = {"num_train_epochs": epochs, "eval_strategy": "no", "save_strategy": "no"}
+    with mock.patch.object(run, "fit", timed_fit), mock.patch.object(fitting, "PROBE_POSTS", 2):
+        options = TrainOptions(
+            str(folder), backbone=backbone, frozen_layers=frozen_layers, overwrite=True, overrides=overrides
+        )
         run.train(options, replace(corpus, records=[*posts, *corpus.split("dev")[:2]]), may_collapse=True)
-    return EPOCHS * len(posts) / seconds[0]
+    return epochs * len(posts) / seconds[0]
 
 
 def through_command(model, texts, folder):
@@ -65,38 +67,46 @@ def matrix_limit(model, texts):
         )
 
 
+def time_prediction(backbone, model, texts, folder):
+    if command(["export", str(model), str(export := folder / "export")]):
+        sys.exit("the export failed")
+    return {
+        "stock pipeline": peers.stock_pipeline(backbone, texts[: len(texts) // 4], tuned=False),
+        "ONNX Runtime, dynamic int8, sorted (the peer)": peers.onnx_runtime(backbone, texts, folder),
+        "kanjo export, pipeline": rate(kanjo.pipeline(export), texts),
+        "kanjo export, command": through_command(export, texts, folder),
+        "stock pipeline, sorted": peers.stock_pipeline(backbone, texts, tuned=True),
+        "kanjo, pipeline": rate(kanjo.pipeline(model), texts),
+        "kanjo, command": through_command(model, texts, folder),
+        "limit from a CPU's matrix products alone": matrix_limit(model, texts),
+    }
+
+
 def main():
     parser = benchmark_parser(__doc__, WRIME_HELP)
-    parser.add_argument("--posts", type=int, default=1024, help="to predict; the stock pipeline gets a quarter")
     parser.add_argument(
-        "--training_posts", type=int, default=640, help="the stock Trainer gets a quarter, for one epoch"
+        "--posts", type=int, default=1024, help="to predict (0: none); the stock pipeline gets a quarter"
     )
+    parser.add_argument("--training_posts", type=int, default=640, help="the stock Trainer gets a quarter")
     arguments = parser.parse_args()
     backbone, corpus = arguments.backbone, load_corpus([arguments.data / name for name in WRIME_FILES])
     records = random.Random(0).sample(corpus.split("train"), max(arguments.posts, arguments.training_posts))
-    texts = [record["text"] for record in records[: arguments.posts]]
-    taught = [record["text"] for record in records[: arguments.training_posts]]
+    texts = [record["text"] for record in records]
+    taught = texts[: arguments.training_posts]
     with tempfile.TemporaryDirectory() as temporary, redirect_stdout(sys.stderr):
-        model, export = (folder := Path(temporary)) / "model", folder / "export"
-        training = {
-            "stock Trainer": peers.stock_trainer(backbone, taught[: len(taught) // 4], 1, folder, tuned=False),
-            "tuned Trainer (the peer)": peers.stock_trainer(backbone, taught, EPOCHS, folder, tuned=True),
-            "kanjo": kanjo_training(backbone, corpus, records[: len(taught)], model),
+        model = (folder := Path(temporary)) / "model"
+        tables = {
+            "train": {
+                "stock Trainer": peers.stock_trainer(backbone, taught[: len(taught) // 4], folder, tuned=False),
+                "tuned Trainer (the peer)": peers.stock_trainer(backbone, taught, folder, tuned=True),
+                "kanjo, every layer": kanjo_training(backbone, corpus, records[: len(taught)], model, 1, 0),
+                "kanjo": kanjo_training(backbone, corpus, records[: len(taught)], model, EPOCHS, None),
+            }
         }
-        if command(["export", str(model), str(export)]):
-            sys.exit("the export failed")
-        predicting = {
-            "stock pipeline": peers.stock_pipeline(backbone, texts[: len(texts) // 4], tuned=False),
-            "ONNX Runtime, dynamic int8, sorted (the peer)": peers.onnx_runtime(backbone, texts, folder),
-            "kanjo export, pipeline": rate(kanjo.pipeline(export), texts),
-            "kanjo export, command": through_command(export, texts, folder),
-            "stock pipeline, sorted": peers.stock_pipeline(backbone, texts, tuned=True),
-            "kanjo, pipeline": rate(kanjo.pipeline(model), texts),
-            "kanjo, command": through_command(model, texts, folder),
-            "limit from a CPU's matrix products alone": matrix_limit(model, texts),
-        }
+        if arguments.posts:
+            tables["predict"] = time_prediction(backbone, model, texts[: arguments.posts], folder)
     print(f"{backbone}, {torch.get_num_threads()} threads, {'bf16' if peers.BF16 else 'fp32'}\n")
-    for title, rates in (("predict", predicting), ("train", training)):
+    for title, rates in tables.items():
         stock, peer, *_ = rates.values()
         rows = [[name, f"{each:.1f}", f"{each / stock:.1f}", f"{each / peer:.2f}"] for name, each in rates.items()]
         print(markdown_table(rows, [title, "posts a second", "times the stock", "times the peer"]), end="\n\n")

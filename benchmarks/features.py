@@ -6,6 +6,7 @@ Sizes are tried on a bag-of-words model, so that kanjo's own work is what costs.
 import argparse
 import csv
 import random
+import sys
 import tempfile
 from pathlib import Path
 
@@ -71,6 +72,7 @@ def time_sizes(folder, sizes):
         table["pipeline in Python, once loaded"].append(cell(float(done.output), done.mebibytes))
         for name, line in COMMANDS.items():
             table[name].append(cell(*measured("-m", "kanjo", *(word.format(**names) for word in line.split()))[:2]))
+            print(f"{size:,} posts, {name}: {table[name][-1]}", file=sys.stderr)
     return markdown_table([[name, *cells] for name, cells in table.items()], ["posts", *(f"{n:,}" for n in sizes)])
 
 

@@ -109,8 +109,8 @@ def test_missing_weights_are_an_error(trained, tmp_path):
 
 def test_a_newer_format_is_refused(trained, tmp_path):
     file = Path(shutil.copytree(trained(), tmp_path / "model"), "config.json")
-    file.write_text(json.dumps({**json.loads(file.read_text()), "format_version": 2}))
-    with pytest.raises(kanjo.InputError, match=r"format version 2.*upgrade"):
+    file.write_text(json.dumps({**json.loads(file.read_text()), "format_version": 99}))
+    with pytest.raises(kanjo.InputError, match=r"format version 99.*upgrade"):
         kanjo.pipeline(file.parent)
 
 

@@ -21,11 +21,11 @@ def test_table_2_with_no_personality_table_survives_interruption(run, tmp_path, 
     command = ["reproduce", "personality", "--data", data, "--seeds", 2, "--output_dir", tmp_path / "out", *QUICK]
     train, calls = grid.train, []
 
-    def interrupted(options, corpus):
+    def interrupted(options, corpus, **settings):
         calls.append((options.fusion, options.overrides["seed"]))
         if len(calls) == 3:
             raise SystemExit
-        return train(options, corpus)
+        return train(options, corpus, **settings)
 
     monkeypatch.setattr(grid, "train", interrupted)
     with pytest.raises(SystemExit):

@@ -23,6 +23,11 @@ def test_a_mistake_exits_2_with_one_message(tmp_path):
     assert (done.returncode, done.stdout, done.stderr) == (2, "", "kanjo train: error: typo.csv: no such file\n")
 
 
+def test_a_push_in_a_process_of_its_own_knows_the_models(trained, tmp_path):
+    subprocess.run([sys.executable, "-m", "kanjo", "push", "model", trained(), tmp_path / "copy"], check=True)
+    assert (tmp_path / "copy" / "config.json").exists()
+
+
 @pytest.mark.parametrize("targets", ["empathy", "empathy=7..1", "joy,joy", "macro=0..1"])
 def test_bad_targets(capsys, targets):
     with pytest.raises(SystemExit, match="2"):

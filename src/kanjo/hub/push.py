@@ -14,6 +14,7 @@ from kanjo.datasets_scripts.columns import ReadOptions
 from kanjo.datasets_scripts.corpus import load_corpus
 from kanjo.datasets_scripts.credits import describe
 from kanjo.datasets_scripts.wrime import BLOB_IDS
+from kanjo.modeling.auto import register
 from kanjo.modeling.errors import InputError
 
 from .destinations import Files
@@ -42,6 +43,7 @@ def model_upload(folder: str | Path, name: str) -> Upload:
         {"config.json", "processor_config.json"} <= files.keys() and any(n.endswith(".safetensors") for n in files)
     ):
         raise InputError(f"{folder} holds no finished kanjo model")
+    register()
     config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
     if not hasattr(config, "provenance"):
         raise InputError(f"{folder} holds a model that is not kanjo's")

@@ -87,7 +87,7 @@ const WORDS = {
   typeTerms: ["Terms to rate, with spaces between", "評価する対象語（空白で区切る）"],
   writer: ["The writer feels", "書き手の感情"],
   reader: ["A reader sees", "読み手の印象"],
-  wheelHint: ["Level (score). A petal's area is the emotion's chance; darker parts, level 2 and 3.", "数値は強さ（期待値）。花びらの面積は感情がある確率、濃い部分は強さ 2・3。"],
+  wheelHint: ["Level (score). Petal area: the emotion's chance. Darker: level 2 and 3.", "数値は強さ（期待値）。花びらの面積は感情がある確率、濃い部分は強さ 2・3。"],
   adapted: ["adapted to you; dashed lines are before", "あなたに適応済み（破線は適応前）"],
   adapt: ["Adapt it to you", "あなたに適応させる"],
   adaptHint: ["Add about five of your own posts with what you felt. They are kept only in this tab.", "自分の投稿と、そのとき感じたことを 5 件ほど追加してください。このタブの中だけに保存されます。"],

@@ -9,8 +9,8 @@ from .bag_of_words import BagOfWordsConfig
 from .errors import InputError
 from .targets import ASPECTS, DEFAULT_SCALES, VIEWS, Head, list_heads
 
-# An export has a version of its own, so that older releases still read every other model.
-FORMAT_VERSION, EXPORT_FORMAT_VERSION = 1, 2
+# Version 2 added exports and n-grams. A model with neither is saved as 1, which older releases read too.
+FORMAT_VERSION = 2
 PERSONALITY_FUSIONS = ("diff", "prod", "concat", "all", "pc", "pa", "hybrid")
 BIAS_FUSIONS = ("peb", "hybrid")
 HISTORY_FUSIONS = (*BIAS_FUSIONS, "history")
@@ -26,6 +26,7 @@ class KanjoConfig(PreTrainedConfig):
         window: the most tokens that the backbone reads at once.
         pooling: `mean` over tokens, or the papers' `first` token.
         head: `ordinal` (one latent intensity a target), or the papers' `softmax`.
+        ngram_buckets: how many hashed character n-grams the post heads read beside the backbone's vector.
         fusion: how the writer's personality or history enters; one of `FUSIONS`.
         personality: the kind, trait names and scale of the profiles that it was trained on.
         aspect_encoding: `span` of the post's one encoding, `pair` of post and term, or `instruction`.
@@ -42,13 +43,14 @@ class KanjoConfig(PreTrainedConfig):
     # The Trainer gathers the other outputs for metrics: one for each kind of label.
     keys_to_ignore_at_inference: ClassVar[list[str]] = ["levels", "aspect_levels", "aspect_spans"]
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     backbone_config: Any = None
     scales: dict[str, list[int]] = field(default_factory=lambda: dict(DEFAULT_SCALES))
     targets: dict[str, list[str]] = field(default_factory=dict)
     window: int = 512
     pooling: str = "mean"
     head: str = "ordinal"
+    ngram_buckets: int = 0
     fusion: str = "none"
     personality: Any = None
     aspect_encoding: str | None = None
@@ -59,10 +61,10 @@ class KanjoConfig(PreTrainedConfig):
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.format_version > EXPORT_FORMAT_VERSION:
+        if self.format_version > FORMAT_VERSION:
             raise InputError(
                 f"this model has format version {self.format_version}, and this kanjo reads up to "
-                f"{EXPORT_FORMAT_VERSION}: upgrade kanjo"
+                f"{FORMAT_VERSION}: upgrade kanjo"
             )
         if isinstance(self.backbone_config, dict):
             settings = dict(self.backbone_config)

@@ -78,12 +78,14 @@ class MultiTaskForEmotionIntensity(PostReader, AspectReader):
         label_offsets: torch.Tensor | None = None,
         aspect_labels: torch.Tensor | None = None,
         tag_labels: torch.Tensor | None = None,
+        ngrams: torch.Tensor | None = None,
     ) -> EmotionIntensityOutput:
         config = self.config
         states, pooled = self._read(input_ids, attention_mask, token_index)
         output: dict[str, torch.Tensor] = {}
         if config.post_heads:
-            logits = self._rate_posts(pooled, states, token_index != MISSING, personality, emotional_bias, history)
+            present = token_index != MISSING
+            logits = self._rate_posts(pooled, states, present, ngrams, personality, emotional_bias, history)
             output.update(logits=logits, levels=choose_levels(logits, config.post_heads, config.cut_points))
         if characters is not None and aspects_given is not None:
             character_states = states.gather(1, characters[..., :1].clamp(min=0).expand(-1, -1, states.shape[-1]))

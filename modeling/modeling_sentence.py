@@ -32,9 +32,10 @@ class PersonalityFusionForEmotionIntensity(PostReader):
         history: HistoryBatch | None = None,
         labels: torch.Tensor | None = None,
         label_offsets: torch.Tensor | None = None,
+        ngrams: torch.Tensor | None = None,
     ) -> EmotionIntensityOutput:
         states, pooled = self._read(input_ids, attention_mask, token_index)
-        logits = self._rate_posts(pooled, states, token_index != MISSING, personality, emotional_bias, history)
+        logits = self._rate_posts(pooled, states, token_index != MISSING, ngrams, personality, emotional_bias, history)
         return EmotionIntensityOutput(
             loss=None if labels is None else intensity_loss(logits, labels, label_offsets) / len(logits),
             logits=logits,

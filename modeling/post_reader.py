@@ -7,9 +7,11 @@ from torch import nn
 
 from .backbones import pool_posts, read_posts
 from .configuration import BIAS_FUSIONS, PERSONALITY_FUSIONS
+from .errors import InputError
 from .fusions import STREAM_FUSIONS, Fusion, PersonalityStream
 from .heads import IntensityHeads, level_frequencies
 from .history_batch import HistoryBatch
+from .ngrams import NgramFeatures
 from .pretrained import KanjoPreTrainedModel
 from .questionnaire import ITEMS, TRAITS, scoring_key
 
@@ -40,7 +42,9 @@ class PostReader(KanjoPreTrainedModel):
         if config.fusion in (*PERSONALITY_FUSIONS, *BIAS_FUSIONS):
             self.fusion = Fusion(config.fusion, width, biases)
             width = self.fusion.width
-        self.post_heads: nn.Module = IntensityHeads(width, config.post_heads, config.head)
+        if config.ngram_buckets:
+            self.ngram_features = NgramFeatures(config.ngram_buckets)
+        self.post_heads: nn.Module = IntensityHeads(width + config.ngram_buckets, config.post_heads, config.head)
 
     def _read(
         self, input_ids: torch.Tensor, attention_mask: torch.Tensor, token_index: torch.Tensor
@@ -63,6 +67,7 @@ class PostReader(KanjoPreTrainedModel):
         pooled: torch.Tensor,
         states: torch.Tensor,
         present: torch.Tensor,
+        ngrams: torch.Tensor | None,
         personality: torch.Tensor | None,
         emotional_bias: torch.Tensor | None,
         history: HistoryBatch | None,
@@ -72,14 +77,21 @@ class PostReader(KanjoPreTrainedModel):
             feature = self._personality_feature(personality, posts) if config.fusion in PERSONALITY_FUSIONS else None
             bias = _or_population(emotional_bias, self.mean_bias, posts) if config.fusion in BIAS_FUSIONS else None
             pooled = self.fusion(pooled, feature, bias, states, present)
-        logits: torch.Tensor = self.post_heads(pooled, config.frequencies)
+        logits = self._apply_heads(pooled, ngrams)
         if history is not None:
             population = level_frequencies(config.post_heads, config.frequencies, logits)
             logits = logits + history.shift(self._probabilities_for_anyone, population)
         return logits
 
+    def _apply_heads(self, features: torch.Tensor, ngrams: torch.Tensor | None) -> torch.Tensor:
+        if self.config.ngram_buckets:
+            if ngrams is None:
+                raise InputError("this model reads `ngrams` too: pass all that its processor gives")
+            features = torch.cat([features, self.ngram_features(ngrams)], -1)
+        logits: torch.Tensor = self.post_heads(features, self.config.frequencies)
+        return logits
+
     @torch.no_grad()
     def _probabilities_for_anyone(self, batch: Any) -> torch.Tensor:
         _, pooled = self._read(batch["input_ids"], batch["attention_mask"], batch["token_index"])
-        probabilities: torch.Tensor = self.post_heads(pooled, self.config.frequencies).softmax(-1)
-        return probabilities
+        return self._apply_heads(pooled, batch.get("ngrams")).softmax(-1)

@@ -15,6 +15,7 @@ from transformers.utils.generic import ModelOutput
 
 from .backbones import is_bag_of_words, is_decoder, load_config, new_backbone, strip_backbone, window_of
 from .bag_of_words import BAG_OF_WORDS
+from .configuration import FORMAT_VERSION
 from .errors import InputError
 from .exported import ExportedBackbone
 from .instruction import answer_tokens
@@ -119,8 +120,11 @@ class KanjoPreTrainedModel(PreTrainedModel):
         config = cls.config_class(backbone_config=backbone.config, **{"window": window_of(backbone), **settings})
         if instructed:
             config.answer_token_ids = answer_tokens(load_tokenizer(name, **hub_options), config.aspect_heads)
+        keeps_heads = is_kanjo and all(getattr(config, key) == getattr(source.config, key) for key in _HEAD_SETTINGS)
+        if keeps_heads:
+            config.ngram_buckets = source.config.ngram_buckets
         model = cls(config, backbone)
-        if is_kanjo and all(getattr(config, key) == getattr(source.config, key) for key in _HEAD_SETTINGS):
+        if keeps_heads:
             model.load_state_dict(source.state_dict())
             config.frequencies = config.frequencies or source.config.frequencies
         elif instructed:
@@ -149,6 +153,7 @@ class KanjoPreTrainedModel(PreTrainedModel):
 
     def save_pretrained(self, save_directory: Any, is_main_process: bool = True, *args: Any, **kwargs: Any) -> None:
         """Save the weights with the code, so that the folder works where kanjo is not installed."""
+        self.config.format_version = FORMAT_VERSION if self.config.export or self.config.ngram_buckets else 1
         self.config.auto_map = {
             "AutoConfig": f"{ENTRY_MODULE}.{type(self.config).__name__}",
             **dict.fromkeys(self.auto_classes, f"{ENTRY_MODULE}.{type(self).__name__}"),

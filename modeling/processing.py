@@ -17,6 +17,7 @@ from .history import InlineHistories
 from .history_batch import HistoryBatch
 from .instruction import build_prompt
 from .labels import encode_aspect_labels, encode_post_labels
+from .ngrams import hash_ngrams
 from .pairs import encode_pairs, encode_prompts
 from .pretrained import ENTRY_MODULE
 from .questionnaire import ITEMS, TRAITS, encode_profile
@@ -27,7 +28,7 @@ from .tokenization import TextSplitter, Tokens, load_tokenizer
 from .windows import split_into_windows
 
 Post = str | Mapping[str, Any]
-_CONFIG_FIELDS = ("scales", "targets", "window", "head", "fusion", "personality", "aspect_encoding")
+_CONFIG_FIELDS = ("scales", "targets", "window", "head", "ngram_buckets", "fusion", "personality", "aspect_encoding")
 _HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only", "force_download", "subfolder")
 
 
@@ -106,6 +107,8 @@ class EmotionIntensityProcessor(ProcessorMixin):
             with located(place):
                 if self.settings["reads_posts"]:
                     example.windows = split_into_windows(tokens.ids, splitter.single_frame, self.settings["window"])
+                if buckets := self.settings.get("ngram_buckets"):
+                    example.arrays["ngrams"] = hash_ngrams(example.clean.text, buckets)
                 if self.settings["aspect_encoding"]:
                     self._add_aspects(example, tokens, splitter, with_labels)
                 self._add_writer(example, histories)

@@ -1,4 +1,4 @@
-"""Writes tiny checkpoints of the current format, with their results. Run it once for each new format version.
+"""Writes the tiny checkpoints that are missing, with their results. Add one for whatever a new format version adds.
 
 Folders of released formats are never changed: every later kanjo must load them and give the same results.
 """
@@ -15,15 +15,16 @@ from tiny import make_backbone
 
 import kanjo
 from kanjo.export.conversion import to_export
-from kanjo.modeling.configuration import EXPORT_FORMAT_VERSION, FORMAT_VERSION
 
+HERE = Path(__file__).parent
 ANSWERS = {"kind": "answers", "traits": [], "scale": [1, 7]}
 MODELS = {
-    "sentence": ("bert-japanese", "sentence", {"fusion": "hybrid", "personality": ANSWERS}),
-    "sentence-bow": ("bow", "sentence", {"head": "softmax"}),
-    "aspect": ("xlm-r", "aspect", {}),
-    "aspect-decoder": ("llama", "aspect", {}),
-    "multitask": ("modernbert", "multitask", {"fusion": "history"}),
+    "v1/sentence": ("bert-japanese", "sentence", {"fusion": "hybrid", "personality": ANSWERS}),
+    "v1/sentence-bow": ("bow", "sentence", {"head": "softmax"}),
+    "v1/aspect": ("xlm-r", "aspect", {}),
+    "v1/aspect-decoder": ("llama", "aspect", {}),
+    "v1/multitask": ("modernbert", "multitask", {"fusion": "history"}),
+    "v2/sentence-ngrams": ("bert-japanese", "sentence", {"fusion": "history", "ngram_buckets": 256}),
 }
 HISTORY = [{"text": "雨の朝", "writer": {"joy": 3}, "reader": {"joy": 0}}]
 POSTS = [
@@ -41,7 +42,7 @@ def save(analyze, folder, posts):
 
 
 for name, (family, task, settings) in MODELS.items():
-    folder = Path(__file__).with_name(f"v{FORMAT_VERSION}") / name
+    folder = HERE / name
     if folder.exists():
         continue
     with tempfile.TemporaryDirectory() as temporary:
@@ -62,7 +63,7 @@ for name, (family, task, settings) in MODELS.items():
         model.config.frequencies = {f"{group}.joy": [0.4, 0.3, 0.2, 0.1] for group in model.config.targets}
     save(analyze, folder, posts)
 
-if not (folder := Path(__file__).with_name(f"v{EXPORT_FORMAT_VERSION}") / "export").exists():
-    analyze = kanjo.pipeline(Path(__file__).with_name(f"v{FORMAT_VERSION}") / "aspect")
+if not (folder := HERE / "v2/export").exists():
+    analyze = kanjo.pipeline(HERE / "v1/aspect")
     analyze.model = to_export(analyze)
     save(analyze, folder, POSTS)

@@ -1,10 +1,10 @@
 import json
 
 import pytest
-from helpers import ROOT, TASKS, close
+from helpers import ROOT, TASKS, close, config
 
 import kanjo
-from kanjo.modeling.configuration import EXPORT_FORMAT_VERSION, FORMAT_VERSION
+from kanjo.modeling.configuration import FORMAT_VERSION
 
 CHECKPOINTS = ROOT / "tests" / "checkpoints"
 
@@ -19,6 +19,7 @@ def test_a_released_checkpoint_gives_its_released_results(folder):
     assert kanjo.pipeline(folder)(expected["posts"]) == close(expected["results"], tolerance)
 
 
-def test_the_current_format_has_a_checkpoint_of_each_class():
-    assert {folder.name for folder in (CHECKPOINTS / f"v{FORMAT_VERSION}").iterdir()} >= set(TASKS)
-    assert (CHECKPOINTS / f"v{EXPORT_FORMAT_VERSION}" / "export").is_dir()
+def test_each_class_and_each_format_has_a_checkpoint():
+    folders = list(CHECKPOINTS.glob("v*/*"))
+    assert {folder.name for folder in folders} >= set(TASKS)
+    assert {config(folder)["format_version"] for folder in folders} == set(range(1, FORMAT_VERSION + 1))

@@ -36,6 +36,19 @@ def test_overconfident_heads_are_calibrated_in_their_weights(kind):
     assert (rated.logits.softmax(-1) - truth).abs().mean() < 0.012
 
 
+def test_a_few_writers_habits_do_not_set_the_temperature():
+    def temperature_moves(new_writers):
+        layer, features, _ = heads_and_labels("ordinal")
+        base, _ = layer.ordinal_terms(FREQUENCIES)
+        logits = layer(features[:200], FREQUENCIES)
+        labels = torch.distributions.Categorical(logits=logits + base).sample().float()
+        calibrate(layer, FREQUENCIES, Rated(HEADS, logits, labels), new_writers)
+        return layer.bias[0].abs().max()
+
+    assert temperature_moves(3) < temperature_moves(300) / 3
+    assert temperature_moves(0) == temperature_moves(300)
+
+
 @pytest.mark.parametrize("readers_are_right", [True, False])
 def test_writer_heads_lean_on_readers_only_where_dev_gains(readers_are_right):
     layer, features, labels = heads_and_labels("ordinal")

@@ -12,7 +12,6 @@ from typing import Any
 import torch
 from torch import nn
 
-from kanjo.modeling.configuration import EXPORT_FORMAT_VERSION
 from kanjo.modeling.errors import InputError
 from kanjo.modeling.exported import import_runtime
 
@@ -100,7 +99,6 @@ def to_export(analyze: Any) -> Any:
     graph = _graph(model, with_outliers_apart(analyze, sample_posts("train")))
     scales = torch.linalg.vector_norm(vectors, torch.inf, dim=1, keepdim=True).clamp(min=1e-12) / 127
     config = copy.deepcopy(model.config)
-    config.format_version = EXPORT_FORMAT_VERSION
     config.export = {"graph": len(graph), "word_vectors": list(vectors.shape)}
     export = type(model)(config)
     export.load_state_dict(

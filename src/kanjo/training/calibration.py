@@ -11,27 +11,25 @@ from kanjo.modeling.heads import IntensityHeads, PerHead, expected_scores, inten
 from kanjo.modeling.targets import MISSING, Head
 
 from .dev_metrics import Rated
+from .minimising import minimise
 
 # The prior standard deviation of a correction's logarithm: a handful of dev posts moves nothing far.
 _PRIOR_SPREAD = 0.3
+_SPREAD_FOR_ONE_WRITER = 0.02
+# What cross-validation gives n-grams beside a backbone.
+_USUAL_TRUST = 0.5
 
 
 def _fit_factors(
-    shape: Sequence[int], logits_for: Callable[[torch.Tensor], torch.Tensor], rated: Rated
+    spreads: torch.Tensor, logits_for: Callable[[torch.Tensor], torch.Tensor], rated: Rated
 ) -> torch.Tensor:
-    """The positive factors under which dev's labels are likeliest."""
-    logarithms = torch.zeros(*shape, requires_grad=True)
-    optimizer = torch.optim.LBFGS([logarithms], max_iter=30, line_search_fn="strong_wolfe")
+    """The positive factors under which dev's labels are likeliest, one for each of the priors' `spreads`."""
 
-    def loss() -> torch.Tensor:
-        optimizer.zero_grad()
-        prior = (logarithms / _PRIOR_SPREAD).square().sum() / 2
-        total = (intensity_loss(logits_for(logarithms.exp()), rated.labels) + prior) / max(len(rated.labels), 1)
-        total.backward()
-        return total
+    def loss(deviates: torch.Tensor) -> torch.Tensor:
+        misfit = intensity_loss(logits_for((spreads * deviates).exp()), rated.labels)
+        return (misfit + deviates.square().sum() / 2) / max(len(rated.labels), 1)
 
-    optimizer.step(loss)
-    return logarithms.detach().exp()
+    return (spreads * minimise(loss, spreads.shape)).exp()
 
 
 def _fit_of(logits: torch.Tensor, rated: Rated, rows: Sequence[int]) -> float:
@@ -71,10 +69,25 @@ def _families(heads: Sequence[Head]) -> torch.Tensor:
     return torch.tensor([kinds.index(kind) for kind in kinds])
 
 
-def calibrate(layer: Any, frequencies: PerHead, rated: Rated) -> Rated:
-    """A temperature, and for ordinal heads another factor for the intensity. Neither changes how posts rank in it."""
+def weigh_second_opinion(rated: Rated, base: torch.Tensor, opinion: torch.Tensor) -> torch.Tensor:
+    """For each ordinal head, how much of another model's logits to add to its own. Both are counted from `base`."""
+    families = _families(rated.heads)
+
+    def logits_for(factors: torch.Tensor) -> torch.Tensor:
+        slope, trust = factors[:, families, None]
+        return base + slope * (rated.logits - base + trust * _USUAL_TRUST * opinion)
+
+    factors = _fit_factors(torch.full([2, len(families)], _PRIOR_SPREAD), logits_for, rated)
+    return _USUAL_TRUST * factors[1, families]
+
+
+def calibrate(layer: Any, frequencies: PerHead, rated: Rated, new_writers: int = 0) -> Rated:
+    """A temperature, and for ordinal heads another factor for the intensity. Neither changes how posts rank in it.
+
+    `new_writers` counts dev's writers who are not in train.
+    """
     if not getattr(layer, "ordinal", False):
-        sharpness = _fit_factors([1], lambda factor: rated.logits * factor, rated)
+        sharpness = _fit_factors(torch.tensor([_PRIOR_SPREAD]), lambda factor: rated.logits * factor, rated)
         for weights in layer.parameters():
             weights.data *= sharpness
         return rated._replace(logits=rated.logits * sharpness)
@@ -84,13 +97,18 @@ def calibrate(layer: Any, frequencies: PerHead, rated: Rated) -> Rated:
 
     def logits_for(factors: torch.Tensor) -> torch.Tensor:
         sharpness, slope = factors[:, families, None]
-        logits: torch.Tensor = sharpness * (base + slope * from_text)
+        logits: torch.Tensor = sharpness * base + slope * from_text
         return logits
 
-    factors = _fit_factors([2, len(families)], logits_for, rated)
+    spreads = torch.full([2, len(families)], _PRIOR_SPREAD)
+    if new_writers:
+        # How peaked a few writers' labels are is their habit, however many posts show it.
+        is_writers = torch.tensor([head.group == "writer" for head in rated.heads])
+        spreads[0, is_writers] = min(_SPREAD_FOR_ONE_WRITER * new_writers**0.5, _PRIOR_SPREAD)
+    factors = _fit_factors(spreads, logits_for, rated)
     sharpness, slope = factors[:, families, None]
     is_level = torch.arange(base.shape[-1]) < torch.tensor([[head.size] for head in rated.heads])
     layer.bias.data += (sharpness - 1) * base * is_level
-    layer.linear.weight.data *= sharpness * slope
-    layer.linear.bias.data *= (sharpness * slope)[:, 0]
+    layer.linear.weight.data *= slope
+    layer.linear.bias.data *= slope[:, 0]
     return rated._replace(logits=logits_for(factors))

@@ -1,4 +1,4 @@
-"""After the last step: calibration, cut points, and the record of how the model was made."""
+"""After the last step: n-grams, calibration, cut points, and the record of how the model was made."""
 
 from typing import Any
 
@@ -10,25 +10,34 @@ from kanjo.evaluation.scores import Scores
 
 from .arguments import posts_a_step
 from .calibration import calibrate, lean_on_readers
-from .collapse import UselessModelError
 from .dev_metrics import Counts, Rated
+from .fitting import Fitted
+from .ngram_weights import add_ngrams
 from .options import TrainOptions
 from .preparation import base_model_name
+from .recipes import Recipe
 from .selection import Selection
 
 
-def finish_heads(model: Any, dev: dict[str, Rated], counts: Counts) -> list[Rated]:
+def _count_new_writers(fitted: Fitted) -> int:
+    known, probed = ({each.record.get("writer_id") for each in posts} for posts in (fitted.train, fitted.probes))
+    return len(probed - known - {None})
+
+
+def finish_heads(model: Any, processor: Any, fitted: Fitted, recipe: Recipe, counts: Counts) -> list[Rated]:
     """Calibrate every head on dev, and fit the cut points of those in `counts`. Returns dev as it is rated now."""
-    device, finished = model.device, []
-    if not all(weights.isfinite().all() for weights in (*model.parameters(), *(each.logits for each in dev.values()))):
-        raise UselessModelError("training diverged, so nothing was saved: try a lower --learning_rate")
-    for name, trained in dev.items():
-        layer, frequencies = getattr(model, name).cpu(), model.config.frequencies
-        leans = name == "post_heads" and layer.ordinal and not hasattr(model, "fusion")
-        rated = calibrate(layer, frequencies, lean_on_readers(layer, frequencies, trained) if leans else trained)
-        model.config.cut_points.update(rated.cut_points(counts))
-        layer.to(device)
-        finished.append(rated)
+    device, frequencies, finished = model.device, model.config.frequencies, []
+    for name, trained in fitted.rated.items():
+        layer, rated = getattr(model, name).cpu(), trained
+        if name == "post_heads":
+            # A model that is trained further has gone on learning the n-grams that it came with.
+            if recipe.adds_ngrams and not model.config.ngram_buckets:
+                rated = add_ngrams(model, processor, fitted.train, fitted.probes, rated)
+            if layer.ordinal and not hasattr(model, "fusion"):
+                rated = lean_on_readers(layer, frequencies, rated)
+        finished.append(calibrate(layer, frequencies, rated, _count_new_writers(fitted)))
+        model.config.cut_points.update(finished[-1].cut_points(counts))
+    model.to(device)
     return finished
 
 

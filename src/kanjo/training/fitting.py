@@ -25,9 +25,11 @@ logger = logging.getLogger(__name__)
 
 
 class Fitted(NamedTuple):
-    """`rated` holds dev, and where that is small, enough other posts to tell whether the model has collapsed."""
+    """`rated` is of `probes`: dev, and where that is small, enough other posts to tell a collapsed model."""
 
     trainer: Trainer
+    train: Sequence[Example]
+    probes: Sequence[Example]
     rated: dict[str, Rated]
     finds_terms: bool
 
@@ -94,4 +96,5 @@ def fit(
         trainer.train(resume_from_checkpoint=resume_from)
         probes = dev + bare[:: max(len(bare) // PROBE_POSTS, 1)][: max(PROBE_POSTS - len(dev), 0)]
         rated = _rate_the_better_weights(trainer, probes, DevMetrics(processor, counts, len(dev)))
-    return Fitted(trainer, rated_by_layer(processor, rated, len(dev)), bool(rated.metrics.get("test_extraction_f1")))
+    finds_terms = bool(rated.metrics.get("test_extraction_f1"))
+    return Fitted(trainer, examples[0], probes, rated_by_layer(processor, rated, len(dev)), finds_terms)

@@ -25,6 +25,7 @@ class Recipe:
     averages_weights: bool
     fits_cut_points: bool
     discounts_habits: bool
+    adds_ngrams: bool
     max_grad_norm: float
     steps: int
     epochs: tuple[int, int]
@@ -57,6 +58,7 @@ PAPER = Recipe(
     averages_weights=False,
     fits_cut_points=False,
     discounts_habits=False,
+    adds_ngrams=False,
     max_grad_norm=1.0,
     # The papers stop by patience alone, so this is only a bound.
     steps=0,
@@ -75,6 +77,7 @@ BEST = Recipe(
     averages_weights=True,
     fits_cut_points=True,
     discounts_habits=True,
+    adds_ngrams=True,
     max_grad_norm=1.0,
     steps=500,
     epochs=(3, 12),
@@ -94,5 +97,5 @@ def choose_recipe(name: str, task: str, *, posts: int, is_bow: bool, is_decoder:
     if is_decoder:
         recipe = replace(recipe, batch_size=8)
     if is_bow:
-        return replace(recipe, learning_rate=0.01)
+        return replace(recipe, learning_rate=0.01, adds_ngrams=False)
     return replace(recipe, learning_rate=5e-4) if lora and name == "best" else recipe

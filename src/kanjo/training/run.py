@@ -21,7 +21,7 @@ from kanjo.modeling.pipeline import EmotionIntensityPipeline
 from kanjo.modeling.targets import ASPECTS
 
 from .arguments import build_arguments
-from .collapse import TRIAL_STEPS, UselessModelError, check_for_collapse
+from .collapse import TRIAL_STEPS, UselessModelError, check_for_collapse, check_for_divergence
 from .cut_points import smoothed_frequencies
 from .dev_metrics import Counts
 from .fingerprint import run_fingerprint
@@ -90,12 +90,25 @@ def _prepare_to_learn(
     return with_lora(model) if options.lora else model
 
 
-def _finish(model: Any, fitted: Fitted, counts: Counts, options: TrainOptions, may_collapse: bool) -> None:
-    rated = finish_heads(model, fitted.rated, counts)
+def _finish(
+    model: Any,
+    processor: Any,
+    fitted: Fitted,
+    recipe: Recipe,
+    counts: Counts,
+    options: TrainOptions,
+    may_collapse: bool,
+) -> None:
     was_cut_short = bool(options.overrides.keys() & {"max_steps", "num_train_epochs"})
     is_trial = was_cut_short and fitted.trainer.state.global_step < TRIAL_STEPS
-    if not may_collapse and not fitted.finds_terms:
-        check_for_collapse(rated, model.config.cut_points, is_trial)
+    must_vary = not may_collapse and not fitted.finds_terms
+    check_for_divergence(model, fitted.rated.values())
+    if must_vary:
+        # Later, the n-grams would hide a backbone that has collapsed.
+        check_for_collapse(fitted.rated.values(), counts, is_trial)
+    rated = finish_heads(model, processor, fitted, recipe, counts)
+    if must_vary and (constant := check_for_collapse(rated, counts, is_trial)):
+        logger.warning("Every post that was tried gets one and the same level for %s", ", ".join(constant))
 
 
 def train(options: TrainOptions, corpus: Corpus | None = None, may_collapse: bool = False) -> dict[str, Scores] | None:
@@ -157,7 +170,7 @@ def train(options: TrainOptions, corpus: Corpus | None = None, may_collapse: boo
     model = model.merge_and_unload() if isinstance(model, PeftModel) else model
     scored = {"dev": selection.dev, **({"test": selection.test} if arguments.do_predict and selection.test else {})}
     try:
-        _finish(model.eval(), fitted, cut_counts, options, may_collapse)
+        _finish(model.eval(), processor, fitted, recipe, cut_counts, options, may_collapse)
     except UselessModelError:
         folder.abandon()
         raise

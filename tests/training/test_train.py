@@ -30,6 +30,13 @@ def reviews(count):
         yield {"text": text + "以上", "writer": {"joy": 3 * ("最高" in text)}, "aspects": aspects}
 
 
+def backbone_alone(folder):
+    """The n-grams could learn these labels on their own."""
+    analyze = kanjo.pipeline(folder)
+    analyze.model.post_heads.linear.weight.data[:, analyze.model.config.backbone_config.hidden_size :] = 0
+    return analyze
+
+
 @pytest.mark.parametrize("recipe", ["best", "paper"])
 def test_a_model_learns_and_records_only_the_targets_it_saw(train, tmp_path, recipe):
     data = write_jsonl(tmp_path / "posts.jsonl", reviews(300))
@@ -45,7 +52,7 @@ def test_a_model_learns_and_records_only_the_targets_it_saw(train, tmp_path, rec
         data=data,
         family="modernbert",
     )
-    happy, unhappy = kanjo.pipeline(folder)(["あの猫が最高。以上", "あの猫が嫌い。以上"])
+    happy, unhappy = backbone_alone(folder)(["あの猫が最高。以上", "あの猫が嫌い。以上"])
     assert list(happy) == ["text", "writer"]
     assert list(happy["writer"]) == ["joy"]
     assert (happy["writer"]["joy"]["level"], unhappy["writer"]["joy"]["level"]) == (3, 0)
@@ -57,7 +64,7 @@ def test_one_pass_finds_and_rates_aspects_even_at_the_end_of_a_long_review(train
         {k: v for k, v in r.items() if k != ("aspects" if n % 3 == 0 else "writer")} for n, r in enumerate(reviews(500))
     ]
     data = write_jsonl(tmp_path / "posts.jsonl", records)
-    analyze = kanjo.pipeline(
+    analyze = backbone_alone(
         train("--task", "multitask", "--learning_rate", 3e-3, "--num_train_epochs", 5, data=data, family="xlm-r")
     )
     result = analyze("今日も靴が最高。以上")

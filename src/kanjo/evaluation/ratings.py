@@ -76,7 +76,7 @@ def predict_labelled(analyze: Any, records: Sequence[Record]) -> Predictions:
     """Rate the posts and their labelled spans. A model that finds aspects then reads the annotated posts bare."""
 
     def run(posts: Iterator[Record], total: int) -> Iterator[Result]:
-        return iter(tqdm(analyze(posts), total=total, unit="post", leave=False, disable=None))
+        yield from tqdm(analyze(posts), total=total, unit="post", leave=False, disable=None)
 
     def counted(results: Iterable[Result]) -> Iterator[Result]:
         for result in results:

@@ -75,7 +75,8 @@ def weigh_second_opinion(rated: Rated, base: torch.Tensor, opinion: torch.Tensor
 
     def logits_for(factors: torch.Tensor) -> torch.Tensor:
         slope, trust = factors[:, families, None]
-        return base + slope * (rated.logits - base + trust * _USUAL_TRUST * opinion)
+        logits: torch.Tensor = base + slope * (rated.logits - base + trust * _USUAL_TRUST * opinion)
+        return logits
 
     factors = _fit_factors(torch.full([2, len(families)], _PRIOR_SPREAD), logits_for, rated)
     return _USUAL_TRUST * factors[1, families]

@@ -13,8 +13,8 @@ def minimise(loss_of: Callable[[torch.Tensor], torch.Tensor], shape: Sequence[in
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
         total = loss_of(values)
-        total.backward()  # type: ignore[no-untyped-call]
+        total.backward()
         return total
 
-    optimizer.step(loss)  # type: ignore[no-untyped-call]
+    optimizer.step(loss)
     return values.detach()

@@ -44,11 +44,11 @@ def kanjo_training(backbone, corpus, posts, folder, epochs, frozen_layers):
 
 
 def through_command(model, texts, folder):
-    """The time for one post, which is start-up, is taken off."""
+    """The time for one post, which is start-up, is taken off. That varies by a second, so each is the best of three."""
     seconds = []
     for posts in (texts[:1], texts):
         (folder / "posts.jsonl").write_bytes(b"".join(map(json_line, posts)))
-        seconds.append(measured("-m", "kanjo", "predict", model, folder / "posts.jsonl").seconds)
+        seconds.append(min(measured("-m", "kanjo", "predict", model, folder / "posts.jsonl").seconds for _ in range(3)))
     return (len(texts) - 1) / (seconds[1] - seconds[0])
 
 
